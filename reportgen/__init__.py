@@ -1,0 +1,1 @@
+"""Camera-ready tables and honest evaluation reports from ML result files."""

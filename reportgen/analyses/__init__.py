@@ -1,0 +1,1 @@
+"""One module per analysis: a Setting in, findings out. `registry` lists them."""

@@ -1,0 +1,1 @@
+"""Report to Document: sections, tables, figures and prose as format-neutral nodes."""

@@ -1,0 +1,1 @@
+"""Records to evidence: roles, tidy tables, and the samples behind each number."""

@@ -1,0 +1,144 @@
+"""How a study is analysed: selection, ablations, curves, statistics and claims."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self, get_args
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from reportgen.manifest.fields import Model, Names, Text, as_list
+
+ClaimKind = Literal["beats", "no_worse_than", "equivalent_to", "at_least", "at_most"]
+Correction = Literal["holm", "bonferroni", "benjamini_hochberg", "none"]
+
+
+class Select(Model):
+    """Picks each method's configuration."""
+
+    over: Names = Field(min_length=1)
+    """The columns or placeholders that make up a configuration."""
+    by: Text
+    """The metric whose mean over runs decides."""
+    where: dict[Text, Text] = Field(default_factory=dict)
+    """Factor: the level at which that metric is read."""
+
+
+def _as_components(value: Any) -> Any:
+    return value if isinstance(value, Mapping) else dict.fromkeys(map(str, as_list(value or [])), "true")
+
+
+Components = Annotated[
+    dict[Text, Text], BeforeValidator(_as_components, json_schema_input_type=list[Text] | dict[str, Text] | None)
+]
+
+
+class Ablation(Model):
+    """Either a full method and the methods that each lack one component, or variants with their components."""
+
+    full: Text | None = None
+    without: dict[Text, Text] = Field(default_factory=dict)
+    """Component: the method that lacks it."""
+    variants: dict[Text, Components] = Field(default_factory=dict)
+    """Method: its components."""
+
+    @model_validator(mode="after")
+    def _has_one_form(self) -> Self:
+        leave_one_out = self.full is not None and bool(self.without) and not self.variants
+        if not leave_one_out and not (len(self.variants) > 1 and self.full is None and not self.without):
+            raise ValueError("this ablation is incomplete. Give full and without, or else two or more variants")
+        return self
+
+
+class Final(Model):
+    """Which steps make a run's score."""
+
+    last: Annotated[int, Field(ge=1)] | None = None
+    """The mean of this many last steps."""
+    at: float | None = None
+    """The score at this step."""
+    best_on: Text | None = None
+    """The score at the step where this metric is best."""
+
+    @model_validator(mode="after")
+    def _has_one_rule(self) -> Self:
+        if sum(rule is not None for rule in (self.last, self.at, self.best_on)) != 1:
+            raise ValueError("final takes one rule. Write last, {last: N}, {at: STEP} or {best_on: METRIC}")
+        return self
+
+
+def _as_final(value: Any) -> Any:
+    if isinstance(value, Mapping | Final):
+        return value
+    return {"last": 1} if value == "last" else {}
+
+
+class Curves(Model):
+    """Scores over training steps and over training-set sizes."""
+
+    final: Annotated[Final, BeforeValidator(_as_final, json_schema_input_type=Literal["last"] | Final)] = Field(
+        default_factory=lambda: Final(last=1)
+    )
+    size: float | None = None
+    """The headline size; by default the largest that a dataset's methods share."""
+    target: dict[Text, float] = Field(default_factory=dict)
+    """Metric: the score for which the data needed is estimated."""
+
+
+class Statistics(Model):
+    """Options of the tests and intervals."""
+
+    alpha: float = Field(default=0.05, gt=0, lt=0.5)
+    test: Literal["auto", "paired_t", "welch", "wilcoxon", "permutation", "bootstrap"] = "auto"
+    correction: Correction = "holm"
+    family: Literal["dataset", "metric", "study"] = "dataset"
+    """Which tests are corrected together, inside one setting."""
+    sd: Literal["sample", "population"] = "sample"
+    """Changes the printed SD alone."""
+    resamples: int = Field(default=10_000, ge=100, le=1_000_000)
+    seed: int = Field(default=0, ge=0)
+
+
+class Claim(Model):
+    """A statement that the results should support."""
+
+    id: Text
+    method: Text | None = None
+    """By default ours."""
+    metric: Text | None = None
+    """By default the headline metric."""
+    dataset: Text | None = None
+    """By default the only one, else the whole suite."""
+    where: dict[Text, Text] = Field(default_factory=dict)
+    """Factor: level."""
+    beats: Text | None = None
+    no_worse_than: Text | None = None
+    equivalent_to: Text | None = None
+    at_least: float | None = None
+    at_most: float | None = None
+    margin: Annotated[float, Field(gt=0)] | None = None
+    """The difference that does not matter, in the files' own units."""
+    in_every: Text | None = None
+    """A group, a factor or the word dataset."""
+
+    @model_validator(mode="after")
+    def _states_one_thing(self) -> Self:
+        if sum(getattr(self, kind) is not None for kind in get_args(ClaimKind)) != 1:
+            raise ValueError(f"a claim states one thing. Give exactly one of {', '.join(get_args(ClaimKind))}")
+        needs_margin = self.kind in ("no_worse_than", "equivalent_to")
+        if needs_margin and self.margin is None:
+            raise ValueError(f"{self.kind} has no margin. Add the largest difference that does not matter")
+        if not needs_margin and self.margin is not None:
+            raise ValueError(f"{self.kind} takes no margin. Remove it")
+        return self
+
+    @property
+    def kind(self) -> ClaimKind:
+        kinds: tuple[ClaimKind, ...] = get_args(ClaimKind)
+        return next(kind for kind in kinds if getattr(self, kind) is not None)
+
+    @property
+    def baseline(self) -> str:
+        return self.beats or self.no_worse_than or self.equivalent_to or ""
+
+    @property
+    def threshold(self) -> float | None:
+        return self.at_most if self.at_least is None else self.at_least

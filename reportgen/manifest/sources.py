@@ -1,0 +1,73 @@
+"""The `results` and `predictions` blocks: where files lie and how to read them."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from reportgen.manifest.fields import Model, Names, Text, as_list
+
+
+class Join(Model):
+    """Adds the columns of another file to each row."""
+
+    path: Text
+    """The other file, or a pattern with the same placeholders."""
+    by: Names = Field(default_factory=list)
+    """The columns to match on; by default the path's placeholders."""
+
+
+def _with_path(value: Any) -> Any:
+    return value if isinstance(value, Mapping | Model) else {"path": value}
+
+
+class Source(Model):
+    """Files with the scores of whole runs."""
+
+    path: Text
+    """A file, or a pattern with *, ** and {placeholders}."""
+    columns: dict[Text, Names] = Field(default_factory=dict)
+    """Role: column. Several columns are joined with a slash."""
+    where: dict[Text, Names] = Field(default_factory=dict)
+    """Column or role: the values to keep."""
+    set: dict[Text, Text] = Field(default_factory=dict)
+    """Role or factor: a constant."""
+    wide: Literal["metric", "method", "dataset", "run", "fold"] = "metric"
+    """What the numeric columns are."""
+    keys: Names = Field(default_factory=list)
+    """For nested JSON or YAML, the role of each level of keys."""
+    join: Annotated[Join, BeforeValidator(_with_path, json_schema_input_type=str | Join)] | None = None
+    rename: dict[Text, dict[Text, Text]] = Field(default_factory=dict)
+    """Role: {old name: new name}."""
+    scale: float = 1.0
+    """Multiplies this source's scores."""
+    format: Text | None = None
+    """The file format, where it cannot be told from the file."""
+    sheet: Text | None = None
+    """The sheet of a workbook."""
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark, where it cannot be told from the file."""
+
+
+class PredictionSource(Source):
+    """Files with one row per test item."""
+
+    task: Literal["classification", "regression"] | None = None
+    """Inferred from the truths unless given."""
+    positive: Text | None = None
+    """The positive class of a binary task; by default 1 or true."""
+    threshold: float | None = None
+    """The positive class is predicted where the score is at least this."""
+
+
+def _as_sources(value: Any) -> Any:
+    return [_with_path(entry) for entry in as_list(value)]
+
+
+Sources = Annotated[
+    list[Source], BeforeValidator(_as_sources, json_schema_input_type=str | Source | list[str | Source])
+]
+PredictionSources = Annotated[
+    list[PredictionSource],
+    BeforeValidator(_as_sources, json_schema_input_type=str | PredictionSource | list[str | PredictionSource]),
+]

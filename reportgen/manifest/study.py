@@ -1,0 +1,123 @@
+"""The whole manifest."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr
+
+from reportgen.manifest.fields import Model, Names, Text, as_list, as_mapping
+from reportgen.manifest.origin import Origin
+from reportgen.manifest.plans import Ablation, Claim, Curves, Select, Statistics
+from reportgen.manifest.remit import Design, ElementId, Gap, GapId, Remit
+from reportgen.manifest.short_forms import ErrorCosts, Groups, named
+from reportgen.manifest.sources import PredictionSources, Sources
+from reportgen.manifest.subjects import (
+    Compute,
+    CostOptions,
+    DatasetOptions,
+    FactorOptions,
+    MethodOptions,
+    MetricOptions,
+    Quoted,
+)
+from reportgen.manifest.tables import TableOptions
+
+MANIFEST_VERSION = 1
+
+Venue = Literal["neurips", "iclr", "icml", "acl", "cvpr", "aaai", "ieee", "acm", "lncs", "jmlr", "tmlr"]
+
+
+def _has_words(reason: str) -> str:
+    if not reason.strip():
+        raise ValueError("a waiver has no reason. Say why; the report prints it")
+    return reason
+
+
+def _one_or_many(model: Any) -> BeforeValidator:
+    return BeforeValidator(as_list, json_schema_input_type=model | list[model])
+
+
+class Declarations(Model):
+    """All of the manifest but its paths. A report carries this part, so it renders without the files."""
+
+    title: Text | None = None
+    authors: Names = Field(default_factory=list)
+    venue: Venue | None = None
+    """Sets the widths, fonts and caption placement of the LaTeX fragments."""
+    groups: Groups = Field(default_factory=list)
+    """Columns of the predictions, intersections of them, or {column: bin edges}."""
+    quoted: Annotated[list[Quoted], _one_or_many(Quoted)] = Field(default_factory=list)
+    ours: Names = Field(default_factory=list)
+    """The method or methods that the study is about."""
+    baselines: Names = Field(default_factory=list)
+    """What they are tested against; by default all other methods but ablation variants."""
+    methods: Annotated[dict[Text, MethodOptions], named(MethodOptions)] = Field(default_factory=dict)
+    datasets: Annotated[dict[Text, DatasetOptions], named(DatasetOptions)] = Field(default_factory=dict)
+    factors: Annotated[dict[Text, FactorOptions], named(FactorOptions)] = Field(default_factory=dict)
+    select: Select | None = None
+    metrics: Annotated[dict[Text, MetricOptions], named(MetricOptions)] | None = None
+    """The metrics to report, the headline first; by default the well-known ones in the files."""
+    costs: Annotated[dict[Text, CostOptions], named(CostOptions)] = Field(default_factory=dict)
+    compute: Compute = Field(default_factory=Compute)
+    ablations: Annotated[list[Ablation], _one_or_many(Ablation)] = Field(default_factory=list)
+    curves: Curves = Field(default_factory=Curves)
+    error_costs: ErrorCosts = Field(default_factory=dict)
+    """{false_positive: COST, false_negative: COST}, or {TRUTH: {PREDICTION: COST}}."""
+    statistics: Statistics = Field(default_factory=Statistics)
+    claims: Annotated[list[Claim], _one_or_many(Claim)] = Field(default_factory=list)
+    waive: dict[ElementId, Annotated[Text, AfterValidator(_has_words)]] = Field(default_factory=dict)
+    """Element of the reporting standard: why it is not met."""
+    remit: Remit = Field(default_factory=Remit)
+    design: Design = Field(default_factory=Design)
+    gaps: dict[GapId, Gap] = Field(default_factory=dict)
+    tables: Annotated[dict[Text, TableOptions], BeforeValidator(as_mapping)] = Field(default_factory=dict)
+
+    @property
+    def groupings(self) -> list[tuple[str, ...]]:
+        """The columns of each entry of `groups`."""
+        return [tuple(part if isinstance(part, str) else next(iter(part)) for part in entry) for entry in self.groups]
+
+    @property
+    def bin_edges(self) -> dict[str, list[float]]:
+        binned = [part for entry in self.groups for part in entry if not isinstance(part, str)]
+        return {column: edges for part in binned for column, edges in part.items()}
+
+    @property
+    def level_columns(self) -> list[str]:
+        """The columns that tell runs apart beside the roles: the factors, then the parts of a configuration."""
+        return list(dict.fromkeys([*self.factors, *(self.select.over if self.select else [])]))
+
+
+class Study(Declarations):
+    """A reportgen study manifest."""
+
+    version: int = Field(default=MANIFEST_VERSION, alias="schema", ge=1, le=MANIFEST_VERSION)
+    """The version of the manifest format."""
+    results: Sources = Field(default_factory=list)
+    """Files with the scores of whole runs."""
+    predictions: PredictionSources = Field(default_factory=list)
+    """Files with one row per test item."""
+    templates: Text | None = None
+    """A folder whose files override the built-in templates of the same name."""
+
+    _origin: Origin = PrivateAttr(default_factory=Origin)
+
+    @property
+    def origin(self) -> Origin:
+        return self._origin
+
+    @property
+    def root(self) -> Path:
+        return self._origin.root
+
+    def place(self, *path: str | int) -> str:
+        """Where a key stands: `place("claims", 0, "beats")` gives `study.yaml:12`."""
+        return self._origin.place(path)
+
+    def located(self, origin: Origin) -> "Study":
+        study = self.model_copy()
+        study._origin = origin
+        return study
+
+    def declarations(self) -> Declarations:
+        return Declarations.model_construct(**{name: getattr(self, name) for name in Declarations.model_fields})

@@ -1,0 +1,125 @@
+"""What a study is about: its methods, datasets, factors, metrics and costs."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from reportgen.manifest.fields import Model, Names, Text
+
+Direction = Literal["higher", "lower"]
+Phase = Literal["training", "inference"]
+CostKind = Literal[
+    "gpu_time", "time", "parameters", "flops", "latency", "memory", "energy", "emissions", "tokens", "money"
+]
+DatasetKind = Literal[
+    "test_split", "training_data", "manual_resource", "references", "novel_distribution", "perturbed", "adversarial"
+]
+Digits = Annotated[int, Field(ge=0, le=12)]
+
+DRAWN_LIKE_TRAINING_DATA = ("test_split", "training_data")
+
+
+class Labelled(Model):
+    label: Text | None = None
+    """The name to print."""
+    latex: Text | None = None
+    """LaTeX source to print in place of the label; it is not escaped."""
+
+
+class MethodOptions(Labelled):
+    """One method."""
+
+    costs: dict[Text, Annotated[float, Field(ge=0)]] = Field(default_factory=dict)
+    """Cost: its value per run, where the files do not log it."""
+    deterministic: bool = False
+    """Its one run has no run-to-run noise."""
+    compare: bool = True
+    """False shows the method but never ranks or tests it."""
+
+
+class DatasetOptions(Labelled):
+    """One dataset."""
+
+    kind: DatasetKind | None = None
+    """How its items relate to the training data."""
+    provenance: Text | None = None
+    known_biases: Text | None = None
+    reference: Text | None = None
+    """The dataset from which this one's change in score is measured."""
+    normalize: tuple[float, float] | None = None
+    """The scores that map to 0 and 1 in suite aggregates."""
+    metric: Names = Field(default_factory=list)
+    """Its primary metric; several are averaged."""
+    mean_of: Names = Field(default_factory=list)
+    """Makes this a derived dataset: the mean of these names or patterns."""
+    weights: Literal["equal", "items"] = "equal"
+    """How the members of mean_of are weighted."""
+
+    @model_validator(mode="after")
+    def _normalize_spans_something(self) -> Self:
+        if self.normalize and self.normalize[0] == self.normalize[1]:
+            raise ValueError("the two ends of normalize are equal. Give the scores that map to 0 and to 1")
+        return self
+
+
+class FactorOptions(Labelled):
+    """A further column or placeholder that splits the study."""
+
+    levels: Names = Field(default_factory=list)
+    """The order of its levels."""
+    main: Text | None = None
+    """The level that the headline table and the claims use by default."""
+
+
+class MetricOptions(Labelled):
+    """One metric. Well-known names need no options."""
+
+    better: Direction | None = None
+    range: tuple[float, float] | None = None
+    """The least and the greatest possible score."""
+    percent: bool | None = None
+    """Print as a percentage. Stored numbers do not change."""
+    digits: Digits | None = None
+    """Decimal places to print."""
+    from_: Text | None = Field(default=None, alias="from")
+    """For pass@k, the column that says whether an attempt passed."""
+
+    @model_validator(mode="after")
+    def _range_ascends(self) -> Self:
+        if self.range and self.range[0] >= self.range[1]:
+            raise ValueError("range does not ascend. Write it as [least, greatest]")
+        return self
+
+
+class CostOptions(Labelled):
+    """One cost, logged in a column or declared under methods."""
+
+    kind: CostKind | None = None
+    unit: Text | None = None
+    phase: Phase | None = None
+    """By default inference for latency and tokens, else training."""
+    digits: Digits | None = None
+
+
+class Compute(Model):
+    """What the experiments ran on."""
+
+    hardware: Text | None = None
+    gpus: Annotated[int, Field(ge=0)] | None = None
+    """GPUs per run."""
+    unreported: Text | None = None
+    """Compute that the reported runs do not show."""
+
+
+class Quoted(Model):
+    """A number from another paper: marked, never tested."""
+
+    method: Text
+    dataset: Text | None = None
+    metric: Text | None = None
+    where: dict[Text, Text] = Field(default_factory=dict)
+    """Factor: the level at which it was measured."""
+    value: float
+    sd: Annotated[float, Field(ge=0)] | None = None
+    cite: Text | None = None
+    """The BibTeX key of its source."""

@@ -1,0 +1,1 @@
+"""Document to files, through the templates."""

@@ -1,0 +1,1 @@
+"""The finding types and Report: the schema of report.json."""

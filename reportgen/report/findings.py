@@ -1,0 +1,148 @@
+"""Findings: every number that a report can print, with its coordinates."""
+
+from typing import Any, Literal
+
+from pydantic import Field, model_validator
+
+from reportgen.report.base import Record, optional
+from reportgen.report.keys import finding_key
+
+Unit = Literal["run", "fold", "dataset", "item", "cluster"]
+Magnitude = Literal["negligible", "small", "medium", "large"]
+
+COORDINATES = ("method", "baseline", "dataset", "metric", "cost", "setting", "group", "size", "step")
+
+
+class Located(Record):
+    """Where a finding lies. An unnamed method or dataset is the empty text."""
+
+    key: str = ""
+    """Made from the coordinates."""
+    analysis: str
+    statistic: str
+    method: str = optional("")
+    baseline: str = optional("")
+    dataset: str = optional("")
+    metric: str = optional("")
+    cost: str = optional("")
+    setting: dict[str, str] = optional({})
+    group: dict[str, str] = optional({})
+    size: float | None = optional()
+    step: float | None = optional()
+    caveats: tuple[str, ...] = ()
+    """Whole sentences, fit for a paper, which name no method, so that one shared by many findings is said once."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_key(cls, data: Any) -> Any:
+        if not isinstance(data, dict) or "key" in data or not {"analysis", "statistic"} <= data.keys():
+            return data
+        coordinates = {name: data[name] for name in COORDINATES if name in data}
+        return {**data, "key": finding_key(data["analysis"], data["statistic"], **coordinates)}
+
+
+class Measured(Located):
+    """A number with its interval and the count behind it."""
+
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+    interval: str | None = None
+    """The kind of interval, at level 1 − alpha."""
+    n: int | None = None
+    unit: Unit | None = None
+    counts: dict[str, int] = Field(default_factory=dict)
+    """How many there are at every level, such as runs, folds, attempts and items."""
+
+
+class Estimate(Measured):
+    """One method's score or cost."""
+
+    kind: Literal["estimate"] = "estimate"
+    sd: float | None = None
+    """Over runs or folds."""
+    origin: Literal["quoted", "summary", "declared"] | None = optional()
+    """Set where the number was not computed here: another paper's, a file's own summary, or the manifest's."""
+    cite: str = optional("")
+    failed: tuple[str, ...] = optional(())
+    """The runs that gave no score and are left out."""
+    outliers: tuple[str, ...] = optional(())
+    """The runs that lie far from the others. They are kept."""
+    median: float | None = optional()
+    """Given where a run is outlying."""
+    chosen: bool | None = optional()
+    """In a selection, whether this configuration was picked."""
+
+
+class Effect(Record):
+    cohens_d: float | None = None
+    hedges_g: float | None = None
+    common_language: float | None = None
+    magnitude: Magnitude | None = None
+
+
+class Difference(Measured):
+    """`method` minus `baseline`, and its test."""
+
+    kind: Literal["difference"] = "difference"
+    test: str | None = None
+    paired: bool | None = None
+    p: float | None = None
+    p_adjusted: float | None = None
+    significant: bool = False
+    better: bool | None = False
+    """Null where the metric's direction is unknown."""
+    effect: Effect | None = None
+    family: str = optional("")
+    """Tests that share this name were corrected together."""
+    family_size: int | None = optional()
+    can_reject: bool | None = optional()
+    """False where no outcome of so few units could have been significant."""
+    detectable: float | None = optional()
+    """Where not significant, the smallest true difference that this design finds with 80% power."""
+    needed: int | None = optional()
+    """Where not significant, about how many units would find the observed difference with 80% power."""
+
+
+class Contribution(Difference):
+    """What one component adds."""
+
+    kind: Literal["contribution"] = "contribution"  # type: ignore[assignment]
+    component: str
+    replaces: tuple[str, str] | None = optional()
+    """Where one choice replaces another: the method's, then the baseline's."""
+    share: float | None = None
+    """The gain as a fraction of the method's own score."""
+
+
+class SuiteDifference(Difference):
+    """The mean difference across datasets."""
+
+    kind: Literal["suite_difference"] = "suite_difference"  # type: ignore[assignment]
+    wins: int | None
+    ties: int | None
+    losses: int | None
+
+
+Scalar = bool | int | float | str | None
+
+
+class Fact(Located):
+    """A value with no interval: a count, a ratio, a test statistic, or yes or no."""
+
+    kind: Literal["fact"] = "fact"
+    value: bool | int | float | None
+    p: float | None = optional()
+    n: int | None = optional()
+    unit: Unit | None = optional()
+    details: dict[str, Scalar] = optional({})
+
+
+class Series(Located):
+    """Columns of equal length: the points of a curve, or a list of names."""
+
+    kind: Literal["series"] = "series"
+    columns: dict[str, list[Scalar]]
+
+
+Finding = Estimate | Difference | Contribution | SuiteDifference | Fact | Series

@@ -1,0 +1,103 @@
+"""Report: all that any output prints."""
+
+import json
+from collections import defaultdict
+from functools import cached_property
+from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
+
+from pydantic import Field, ValidationError
+
+from reportgen.manifest import Declarations
+from reportgen.problems import Problem, refusal
+from reportgen.report.base import Record
+from reportgen.report.catalog import Catalog
+from reportgen.report.findings import Finding, Located, Series
+from reportgen.report.verdicts import ClaimVerdict, Element, GapEntry
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+REPORT_VERSION = 1
+
+F = TypeVar("F", bound=Located)
+
+
+class InputFile(Record):
+    path: str
+    """Relative to the manifest, with forward slashes."""
+    role: Literal["results", "predictions", "join"]
+    format: str
+    rows: int
+    size: int
+    sha256: str
+
+
+class Report(Record):
+    """The findings of one study, and the verdicts on them."""
+
+    version: int = Field(default=REPORT_VERSION, alias="schema")
+    """The version of this format."""
+    generator: str = ""
+    study: Declarations
+    catalog: Catalog
+    findings: tuple[Annotated[Finding, Field(discriminator="kind")], ...]
+    claims: tuple[ClaimVerdict, ...] = ()
+    standard: tuple[Element, ...] = ()
+    gaps: tuple[GapEntry, ...] = ()
+    remarks: tuple[str, ...] = ()
+    """Where the remit and the evidence contradict each other."""
+    inputs: tuple[InputFile, ...] = ()
+    problems: tuple[Problem, ...] = ()
+
+    @cached_property
+    def _by_key(self) -> dict[str, Finding]:
+        return {finding.key: finding for finding in self.findings}
+
+    @cached_property
+    def _by_statistic(self) -> dict[tuple[str, str], list[Finding]]:
+        index = defaultdict(list)
+        for finding in self.findings:
+            index[finding.analysis, finding.statistic].append(finding)
+        return dict(index)
+
+    def finding(self, key: str) -> Finding:
+        return self._by_key[key]
+
+    def select(self, kind: type[F], analysis: str, statistic: str) -> list[F]:
+        """The findings of one statistic, in the order of the catalog."""
+        return [found for found in self._by_statistic.get((analysis, statistic), []) if isinstance(found, kind)]
+
+    def to_frame(self) -> "pd.DataFrame":
+        """One row for each finding that has a value, with nested fields as `setting.backbone` or `effect.hedges_g`."""
+        import pandas as pd
+
+        return pd.json_normalize([each.model_dump() for each in self.findings if not isinstance(each, Series)])
+
+    def to_json(self) -> str:
+        return self.model_dump_json(indent=1) + "\n"
+
+    def __repr__(self) -> str:
+        return f"<Report of {len(self.findings)} findings>"
+
+    def _repr_html_(self) -> str:
+        # Looked up by name: outputs depend on this module, and only a notebook needs the way back.
+        from importlib import import_module
+
+        html: str = import_module("reportgen.outputs.notebook").tables_html(self)
+        return html
+
+
+def parse_report(content: bytes, place: str) -> Report:
+    """Reads a stored report.json."""
+    try:
+        data = json.loads(content)
+        version = data["schema"]
+        if version > REPORT_VERSION:
+            raise refusal(
+                place,
+                f"this report has format version {version}, and this reportgen reads up to {REPORT_VERSION}",
+                "Install a newer reportgen.",
+            )
+        return Report.model_validate(data)
+    except (ValueError, LookupError, TypeError, RecursionError, ValidationError):
+        raise refusal(place, "this is not a report.json as reportgen writes it", "Build the study again.") from None

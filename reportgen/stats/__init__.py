@@ -1,0 +1,1 @@
+"""Statistics on arrays. Nothing here knows about studies, files or reports."""
