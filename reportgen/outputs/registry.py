@@ -1,0 +1,52 @@
+"""The output formats, each imported only when it is asked for."""
+
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from reportgen.outputs.rendering import Files, Output, Rendering
+from reportgen.outputs.sheets import sheet_files
+from reportgen.problems import Problems, did_you_mean, quoted, refusal
+from reportgen.progress import announce
+from reportgen.report.report import Report
+
+if TYPE_CHECKING:
+    from reportgen.document.nodes import Document
+
+FORMATS = ("json", "latex", "html", "pdf", "markdown")
+"""Each but the first is a module of this package with a function `render`."""
+
+_TITLES = {"json": "report.json", "latex": "LaTeX", "html": "HTML", "pdf": "PDF", "markdown": "Markdown"}
+
+
+def render(
+    report: Report, formats: Sequence[str], problems: Problems, *, figures: bool = True, overrides: Path | None = None
+) -> Files:
+    """Every file of these formats, in memory."""
+    if unknown := [name for name in formats if name not in FORMATS]:
+        raise refusal("--format", f"there is no format {quoted(unknown[0])}", did_you_mean(unknown[0], FORMATS))
+    rendering = Rendering(report, problems, _compose, figures, overrides)
+    files: Files = {}
+    for name in FORMATS:
+        if name in formats:
+            announce(f"Writing {_TITLES[name]}")
+            files |= _output(name)(rendering)
+    if set(formats) - {"json"}:
+        files |= sheet_files(rendering.document)
+    return files
+
+
+def _output(name: str) -> Output:
+    output: Output = _json if name == "json" else import_module(f"reportgen.outputs.{name}").render
+    return output
+
+
+def _json(rendering: Rendering) -> Files:
+    return {"report.json": rendering.report.to_json().encode()}
+
+
+def _compose(report: Report) -> "Document":
+    from reportgen.document.compose import compose
+
+    return compose(report)
