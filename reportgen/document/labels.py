@@ -1,0 +1,76 @@
+"""What methods, datasets, metrics, costs and settings are called in print."""
+
+from collections.abc import Mapping
+
+from reportgen.document.formats import Formats
+from reportgen.document.prose import bracketed, joined, rich
+from reportgen.document.text import Name, Rich, plain
+from reportgen.report.catalog import Catalog, Named
+from reportgen.report.findings import Located
+
+
+def _name(named: Named, unnamed: str = "") -> Name:
+    return Name(named.label or named.name or unnamed, named.latex)
+
+
+class Labels:
+    def __init__(self, catalog: Catalog, formats: Formats) -> None:
+        self._catalog = catalog
+        self._formats = formats
+        self._metrics = {metric.name for metric in catalog.metrics}
+        self._factors = {factor.name: factor for factor in catalog.factors}
+
+    def method(self, name: str) -> Name:
+        return _name(self._catalog.method(name), "Model")
+
+    def method_row(self, name: str) -> Rich:
+        """With "(ours)", where that tells it from the others and the label does not say so already."""
+        label = self.method(name)
+        marked = self._catalog.method(name).role == "ours" and len(self._catalog.methods) > 1
+        return rich(label, " (ours)" if marked and "our" not in _words(label.text) else "")
+
+    def dataset(self, name: str) -> Name:
+        return _name(self._catalog.dataset(name)) if name else Name("Unnamed dataset")
+
+    def metric(self, name: str, dataset: str = "") -> Name:
+        if name not in self._metrics:
+            return Name(name.replace("_", " "))
+        return _name(self._catalog.metric(name, dataset), "Score")
+
+    def metric_heading(self, name: str, dataset: str = "") -> Rich:
+        """With its unit, for a header or an axis."""
+        label = self.metric(name, dataset)
+        percent = name in self._metrics and self._catalog.metric(name, dataset).percent
+        return rich(label, " (%)" if percent and "%" not in label.text else "")
+
+    def cost(self, name: str) -> Name:
+        return _name(self._catalog.cost(name))
+
+    def cost_heading(self, name: str) -> Rich:
+        return rich(self.cost(name), bracketed(self.cost_unit(name)))
+
+    def cost_axis(self, name: str) -> str:
+        """A figure's coordinates are bare numbers, so the axis also carries the multiple."""
+        return plain(rich(self.cost(name), bracketed(joined([self._formats.cost(name).prefix, self.cost_unit(name)]))))
+
+    def cost_unit(self, name: str) -> str:
+        """Empty where the label is the unit, or ends with it."""
+        unit, label = self._catalog.cost(name).unit, self.cost(name).text
+        return "" if label == unit or label.endswith(f"({unit})") else unit
+
+    def factor(self, name: str) -> Name:
+        return _name(self._factors[name]) if name in self._factors else Name(name)
+
+    def setting(self, levels: Mapping[str, str]) -> Rich:
+        """`backbone = large, split = test`. It serves a group too."""
+        return joined((rich(self.factor(name), " = ", Name(level)) for name, level in levels.items()), ", ")
+
+    def place(self, finding: Located) -> Rich:
+        """`CoNLL, backbone = large`; empty for a study's one unnamed dataset."""
+        dataset = self.dataset(finding.dataset) if finding.dataset else None
+        return joined([dataset, self.setting(finding.setting), self.setting(finding.group)], ", ")
+
+
+def _words(label: str) -> set[str]:
+    spaced = "".join(letter if letter.isalpha() else " " for letter in label.lower())
+    return {word.removesuffix("s") for word in spaced.split()}

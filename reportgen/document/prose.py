@@ -1,0 +1,63 @@
+"""Putting running text together."""
+
+from collections.abc import Callable, Hashable, Iterable
+from typing import TypeVar
+
+from reportgen.document.text import Inline, Rich
+
+Part = Inline | Rich | None
+T = TypeVar("T")
+K = TypeVar("K", bound=Hashable)
+
+
+def rich(*parts: Part) -> Rich:
+    """Flattens its parts, drops the empty ones and joins neighbouring strings."""
+    inlines: list[Inline] = []
+    for part in parts:
+        for inline in part if isinstance(part, tuple) else (part,):
+            if isinstance(inline, str) and inlines and isinstance(inlines[-1], str):
+                inlines[-1] += inline
+            elif inline:
+                inlines.append(inline)
+    return tuple(inlines)
+
+
+def joined(parts: Iterable[Part], separator: str = " ") -> Rich:
+    texts = [text for text in map(rich, parts) if text]
+    return rich(*(rich(separator if position else "", text) for position, text in enumerate(texts)))
+
+
+def listed(parts: Iterable[Part], limit: int = 5, last: str = "and") -> Rich:
+    """`a, b and c`, or `a, b, c, d, e and 12 more`."""
+    texts = [text for text in map(rich, parts) if text]
+    if len(texts) > limit + 1:
+        texts = [*texts[:limit], (f"{len(texts) - limit:,} more",)]
+    return joined([joined(texts[:-1], ", "), *texts[-1:]], f" {last} ")
+
+
+def bracketed(*parts: Part, separator: str = ", ") -> Rich:
+    """` (a, b)`, or nothing."""
+    inside = joined(parts, separator)
+    return rich(" (", inside, ")") if inside else ()
+
+
+def sentence(*parts: Part) -> Rich:
+    """Starts with a capital and ends with a stop. A name at the start keeps its own spelling."""
+    text = rich(*parts)
+    if not text:
+        return ()
+    first, last = text[0], text[-1]
+    ended = isinstance(last, str) and last.rstrip().endswith((".", "?", "!"))
+    return rich(capitalized(first) if isinstance(first, str) else first, text[1:], "" if ended else ".")
+
+
+def capitalized(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def grouped(things: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+    """In order of first appearance."""
+    groups: dict[K, list[T]] = {}
+    for thing in things:
+        groups.setdefault(key(thing), []).append(thing)
+    return groups
