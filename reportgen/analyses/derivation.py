@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+from reportgen.analyses.tuning import tuning_caveats
 from reportgen.evidence.samples import Cell, Sample, Stated
 from reportgen.evidence.setting import Setting
 from reportgen.problems import quoted
@@ -82,6 +83,8 @@ def difference_finding(
 ) -> Derivation:
     for fact, remedy in contrast.warnings:
         setting.problems.warn("", f"{quoted(at['method'])} and {quoted(at.get('baseline', ''))} {fact}", remedy)
+    for fact, remedy in contrast.advice:
+        setting.problems.warn(setting.study.place("statistics", "test"), fact[0].lower() + fact[1:-1], remedy)
     finding = kind(
         **_measured(setting, at, contrast, (None, None)),
         test=contrast.test,
@@ -118,7 +121,7 @@ def _measured(
     setting: Setting, at: dict[str, Any], inference: Inference, limits: tuple[float | None, float | None]
 ) -> dict[str, Any]:
     value = finite(inference.value)
-    caveats = [*inference.caveats, *at.get("caveats", ())]
+    caveats = [*inference.caveats, *at.get("caveats", ()), *tuning_caveats(setting, at)]
     if value is None and inference.value is not None:
         caveats.append("The value is undefined, or too large to compute.")
     bounds = inference.bounds(setting.study.statistics.alpha) if inference.bounds and value is not None else None

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from reportgen.evidence.samples import Cell, Sample, Trajectories
+from reportgen.evidence.samples import Cell, Choice, Sample, Trajectories
 from reportgen.report.catalog import Cost, Metric
 
 S = TypeVar("S")
@@ -19,6 +19,8 @@ class Evidence:
     trajectories: dict[Cell, Trajectories] = field(default_factory=dict)
     predictions: dict[Cell, Sample] = field(default_factory=dict)
     """Each method's rows over the items of a dataset. These cells have no metric."""
+    choices: dict[Cell, Choice] = field(default_factory=dict)
+    """These cells have no metric either."""
     known_metrics: tuple[Metric, ...] = ()
     known_costs: tuple[Cost, ...] = ()
 
@@ -39,4 +41,5 @@ class Evidence:
             costs=each(self.costs),
             trajectories=each(self.trajectories),
             predictions=each(self.predictions),
+            choices=each(self.choices),
         )

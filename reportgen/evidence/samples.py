@@ -102,6 +102,14 @@ class Strata(Sample):
             yield from member.source_rows()
 
 
+@dataclass(frozen=True, kw_only=True)
+class Averaged(Runs):
+    """Several datasets averaged within each run."""
+
+    strata: Strata
+    """The same members kept apart, for comparison with a method whose runs do not match across them."""
+
+
 @dataclass(frozen=True)
 class Absent(Sample):
     """A number that a reader would look for and that the evidence cannot give."""
@@ -110,6 +118,17 @@ class Absent(Sample):
 
     def source_rows(self) -> Iterator[SourceRow]:
         yield from ()
+
+
+@dataclass(frozen=True)
+class Choice:
+    """How one method's configuration was picked."""
+
+    candidates: dict[Levels, Sample]
+    """Each configuration's sample of the deciding metric."""
+    chosen: Levels
+    read_here: bool
+    """False where the deciding scores come from another level of a factor, such as a validation split."""
 
 
 @dataclass(frozen=True)

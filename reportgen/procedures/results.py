@@ -63,7 +63,9 @@ class Contrast(Inference):
     effect: Effect | None = None
     plannable: bool = True
     """False where the standard error does not shrink as 1/sqrt(n), so that no number of units can be promised."""
-    conflicted: bool = False
-    """A rank test points one way and the mean difference the other."""
+    conflict: str = ""
+    """Why even a small p would not say which method is better."""
+    advice: tuple[tuple[str, str], ...] = ()
+    """(fact, remedy) for the terminal, about the study as a whole."""
     warnings: tuple[tuple[str, str], ...] = ()
     """(fact, remedy) for the terminal. The pair's names are put before the fact."""

@@ -1,0 +1,75 @@
+"""The one place where a design chooses its procedure. Tables, ablations, curves and claims all come through here."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.evidence.items import Items
+from reportgen.evidence.samples import Absent, Averaged, Floats, Runs, Sample, Stated, Strata
+from reportgen.manifest.plans import Statistics
+from reportgen.procedures.items import compare_items, estimate_items, run_scores
+from reportgen.procedures.results import Contrast, Request, Score
+from reportgen.procedures.run_contrasts import compare_runs, refused
+from reportgen.procedures.run_scores import estimate_runs, estimate_stated
+from reportgen.procedures.strata import combine_contrasts, combine_scores
+from reportgen.report.catalog import Metric
+
+
+def estimate(sample: Sample, request: Request) -> Score:
+    match sample:
+        case Runs():
+            return estimate_runs(sample, request)
+        case Items():
+            return estimate_items(sample, request)
+        case Stated():
+            return estimate_stated(sample)
+        case Strata():
+            parts = [estimate(member, _stratum(request, name)) for name, member in sample.members.items()]
+            return combine_scores(parts, list(sample.weights.values()))
+        case Absent():
+            return Score(value=None, caveats=(sample.reason,), reason=sample.reason)
+    raise TypeError(f"no procedure estimates a {type(sample).__name__}")
+
+
+def compare(a: Sample, b: Sample, request: Request) -> Contrast:
+    """`a` minus `b`."""
+    if isinstance(a, Runs) and isinstance(b, Runs):
+        return compare_runs(a, b, request)
+    if isinstance(a, Items) and isinstance(b, Items):
+        return compare_items(a, b, request)
+    first, second = (side.strata if isinstance(side, Averaged) else side for side in (a, b))
+    if isinstance(first, Strata) and isinstance(second, Strata) and first.weights == second.weights:
+        parts = [compare(mine, second.members[name], _stratum(request, name)) for name, mine in first.members.items()]
+        return combine_contrasts(parts, list(first.weights.values()))
+    values = [unit_scores(side, request.metric) for side in (a, b)]
+    value = float(values[0].mean() - values[1].mean()) if all(map(len, values)) else None
+    return refused(Contrast(value=value), _why_untested(a, b))
+
+
+def unit_scores(sample: Sample, metric: Metric) -> Floats:
+    """The score of each run or fold; one score where there are no such units, and none where there is no score."""
+    if isinstance(sample, Runs):
+        return sample.values
+    if isinstance(sample, Items):
+        scores = run_scores(sample)
+        return scores[np.isfinite(scores)]
+    value = estimate(sample, Request(Statistics(), metric, "")).value
+    return np.array([] if value is None else [value])
+
+
+def _stratum(request: Request, name: str) -> Request:
+    """Strata are summed through their standard errors, which only the default procedures give."""
+    statistics = request.statistics.model_copy(update={"test": "auto"})
+    return replace(request, statistics=statistics, key=f"{request.key}/{name}")
+
+
+def _why_untested(a: Sample, b: Sample) -> str:
+    for side in (a, b):
+        if isinstance(side, Absent):
+            return side.reason
+    origins = {side.origin for side in (a, b) if isinstance(side, Stated)}
+    if "quoted" in origins:
+        return "A number quoted from another paper is not tested."
+    if origins:
+        return "A summary cannot be tested without the scores behind it."
+    return "The two scores rest on different kinds of evidence, so no test applies."

@@ -1,0 +1,34 @@
+"""Array types, and what counts as equal once floating-point noise is set aside."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+
+TIE_DIGITS = 12
+
+
+def is_constant(values: Floats, *sources: Floats) -> bool:
+    """Whether values differ by no more than the rounding error of the numbers that they were computed from."""
+    origin = np.concatenate(sources or (values,))
+    scale = float(np.abs(origin).max())
+    # Frameworks log in single precision, whose noise would otherwise pass for a tiny and very significant spread.
+    single = scale < 1e30 and bool((origin.astype(np.float32) == origin).all()) and bool((origin % 1).any())
+    return float(np.ptp(values)) <= scale * (2.5e-7 if single else 10.0**-TIE_DIGITS)
+
+
+def without_noise(values: Floats, scale: float) -> Floats:
+    """Rounds to 12 digits of numbers as large as `scale`, so that 0.3 − 0.2 ties with 0.2 − 0.1."""
+    # Capped, so that one dataset with huge scores does not make ties of another's small differences.
+    unit = 10.0 ** min(math.ceil(math.log10(scale)), 3) if scale > 1e-290 else 1.0
+    return np.round(values / unit, TIE_DIGITS) * unit
+
+
+def midranks(values: Floats) -> Floats:
+    """Ranks from 1, where ties share their mean rank."""
+    _, position, count = np.unique(values, return_inverse=True, return_counts=True)
+    ranks: Floats = (np.cumsum(count) - (count - 1) / 2)[position]
+    return ranks
