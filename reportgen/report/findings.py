@@ -70,6 +70,8 @@ class Estimate(Measured):
     """The runs that lie far from the others. They are kept."""
     median: float | None = optional()
     """Given where a run is outlying."""
+    runs: tuple[float, ...] = optional(())
+    """In a summary, each run's or fold's score in ascending order, where there are 2 to 100."""
     chosen: bool | None = optional()
     """In a selection, whether this configuration was picked."""
 
