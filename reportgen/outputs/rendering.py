@@ -1,13 +1,17 @@
 """What every output is given, and what it returns."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from reportgen.document.nodes import Document
 from reportgen.problems import Problems
 from reportgen.report.report import Report
+
+if TYPE_CHECKING:
+    from reportgen.outputs.figures.drawing import Drawing
 
 Files = dict[str, bytes]
 """Paths inside the build folder, with forward slashes, and their contents."""
@@ -21,6 +25,8 @@ class Rendering:
     figures: bool = True
     overrides: Path | None = None
     """The author's own templates."""
+    drawings: dict[str, dict[str, "Drawing"]] = field(default_factory=dict, compare=False, repr=False)
+    """What `figures.drawn` has made so far, by kind."""
 
     @cached_property
     def document(self) -> Document:

@@ -1,0 +1,82 @@
+"""A point and its interval on each row, with the runs behind it."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import replace
+
+from reportgen.document.figures import IntervalPlot, Point
+from reportgen.outputs.figures.canvas import Box, Canvas, Dots, Key, Stroke
+from reportgen.outputs.figures.plot import Plot, Slot
+from reportgen.outputs.figures.scales import scale_of
+from reportgen.outputs.figures.style import GRID_LINE, INK, REFERENCE, text_colour
+
+_DODGE = 6.0
+_RUNS_BELOW = 4.8
+
+
+def rows_of(panel: IntervalPlot) -> list[tuple[str, list[Point]]]:
+    rows: list[tuple[str, list[Point]]] = []
+    for name, points in itertools.groupby(panel.points, lambda point: point.row):
+        rows += [(name, list(points))] if name else [(point.label, [point]) for point in points]
+    return rows
+
+
+class Intervals(Plot):
+    least_width = 88.0
+
+    def __init__(self, panel: IntervalPlot, slot: Slot) -> None:
+        super().__init__(slot)
+        self._panel = panel
+        self._rows = rows_of(panel)
+        room = slot.width * 0.45 if slot.alone else max(slot.width * 0.45, 112)
+        self._names = [self.small.wrapped(name, room, 3) for name, _ in self._rows]
+        self.left = max(map(self.small.width, self._names), default=0) + 6 if slot.names_rows else 4
+        self._has_runs = any(len(point.runs) > 1 for point in panel.points)
+        values = [point.value for point in panel.points]
+        extents = [value for point in panel.points for value in (*(point.interval or ()), *point.runs)]
+        self._scale = scale_of(panel.axis, values + ([] if panel.reference is None else [panel.reference]), extents)
+
+    def draw(self, canvas: Canvas, width: float) -> None:
+        step = _DODGE + (_RUNS_BELOW if self._has_runs else 0)
+        heights = [
+            max(self.small.height(name) + 2.5, step * len(points) + 6.5)
+            for name, (_, points) in zip(self._names, self._rows, strict=True)
+        ]
+        edges = list(itertools.accumulate(heights, initial=0.0))
+        area = Box(0, 0, width, edges[-1] + 2)
+        self.draw_x_axis(canvas, self._panel.axis, self._scale, area)
+        if self._panel.reference is not None:
+            x = self._scale.share(self._panel.reference) * width
+            canvas.add(Stroke([[(x, 0), (x, area.bottom)]], REFERENCE, area))
+        if any(len(points) > 1 for _, points in self._rows):
+            canvas.add(Stroke([[(0, y), (width, y)] for y in edges[1:-1]], GRID_LINE))
+        for name, (_, points), (top, bottom) in zip(self._names, self._rows, itertools.pairwise(edges), strict=True):
+            self._draw_row(canvas, name, points, (top + bottom) / 2, step, area)
+        self.write_title(canvas, self._panel.title, width)
+
+    def _draw_row(self, canvas: Canvas, name: str, points: Sequence[Point], y: float, step: float, area: Box) -> None:
+        first = points[0]
+        if self.slot.names_rows:
+            colour = text_colour(self.style.pen(first.look)) if first.look.ours and not first.row else INK
+            canvas.write(name, (-5, y), self.small, "right", colour=colour)
+        if not first.row:
+            canvas.add(Stroke([[(0, y), (area.right, y)]], replace(GRID_LINE, dash=(1.5, 3))))
+        for position, point in enumerate(points):
+            self._draw_point(canvas, point, y + (position - (len(points) - 1) / 2) * step, area)
+            if point.row and point.label:
+                canvas.keys.append(Key(point.label, self.style.pen(point.look)))
+
+    def _draw_point(self, canvas: Canvas, point: Point, y: float, area: Box) -> None:
+        pen = self.style.pen(point.look).solid
+        scale, width = self._scale, area.right
+        if len(point.runs) > 1:
+            # Staggered in sorted order, so that equal runs do not hide each other.
+            runs = sorted(filter(scale.shows, point.runs))
+            spots = [(scale.share(run) * width, y + _RUNS_BELOW + (at % 3 - 1) * 1.1) for at, run in enumerate(runs)]
+            canvas.add(Dots(spots, replace(pen, marker="o", size=1.5, opacity=0.5 if len(runs) < 40 else 0.25)))
+        if point.interval:
+            canvas.add(Stroke([[(scale.share(end) * width, y) for end in point.interval]], pen, area))
+        if scale.shows(point.value):
+            canvas.add(
+                Dots([(scale.share(point.value) * width, y)], replace(pen, fill="hollow") if point.hollow else pen)
+            )

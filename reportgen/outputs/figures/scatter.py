@@ -1,0 +1,124 @@
+"""Scores against costs, with the frontier as a staircase."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from reportgen.document.figures import ScatterPlot, Spot
+from reportgen.outputs.figures.canvas import XY, Box, Canvas, Dots, Key, Label, Stroke
+from reportgen.outputs.figures.lines import staircase
+from reportgen.outputs.figures.placing import NEAR, Placer, along, nearest
+from reportgen.outputs.figures.plot import Slot, XYPlot
+from reportgen.outputs.figures.scales import scale_of
+from reportgen.outputs.figures.style import FAINT, INK, LEADER, MUTED, REFERENCE, Fill, Pen, text_colour
+
+_FEW = 16
+"""Up to this many spots, each has its method's look and its name."""
+_FILLS: dict[str, Fill] = {"frontier": "full", "within_noise": "pale", "dominated": "hollow"}
+_STANDINGS = {"frontier": "on the frontier", "within_noise": "within noise of it", "dominated": "dominated"}
+_CROWD = {
+    "frontier": Pen("#24455f", size=2.8),
+    "within_noise": Pen("#62a3cf", size=2.2),
+    "dominated": Pen(FAINT, size=1.6, opacity=0.7),
+}
+_STAIRS = Pen(MUTED, 0.7)
+
+
+class Scatter(XYPlot):
+    least_width = 135.0
+
+    def __init__(self, panel: ScatterPlot, slot: Slot) -> None:
+        self._panel = panel
+        spots = panel.spots
+        self._few = len(spots) <= _FEW
+        self._frontier = sorted((spot for spot in spots if spot.standing == "frontier"), key=lambda spot: spot.x)
+        self._detailed = [spot for spot in spots if self._few or spot.look.ours]
+        x_ends = [end for spot in self._detailed for end in spot.x_interval or ()]
+        y_ends = [end for spot in self._detailed for end in spot.y_interval or ()]
+        xs, ys = [spot.x for spot in spots], [spot.y for spot in spots]
+        if panel.diagonal:
+            xs = ys = xs + ys
+        scales = scale_of(panel.x, xs, x_ends, margin=0.08), scale_of(panel.y, ys, y_ends, margin=0.1)
+        height = min(max(slot.width * 0.58, 110), 150) if self._few else min(max(slot.width * 0.7, 150), 230)
+        super().__init__(slot, (panel.x, panel.y), scales, height)
+        if not self._few:
+            self.least_width = 260
+
+    def draw(self, canvas: Canvas, width: float) -> None:
+        area = self.draw_axes(canvas, width)
+        strokes = [Stroke([self._stairs(width)], _STAIRS, area)]
+        if self._panel.diagonal:
+            strokes.append(Stroke([self.diagonal(width)], REFERENCE, area))
+        strokes += [self._intervals(spot, area) for spot in self._detailed]
+        canvas.add(*strokes)
+        dots = defaultdict(list)
+        for spot in sorted(self._panel.spots, key=lambda spot: (spot.look.ours, -list(_FILLS).index(spot.standing))):
+            if self.x.shows(spot.x) and self.y.shows(spot.y):
+                dots[self._pen(spot)].append(self._at(spot, width))
+        canvas.add(*(Dots(points, pen) for pen, points in dots.items()))
+        self._write_names(canvas, area, [path for stroke in strokes for path in stroke.paths])
+        self._explain_standings(canvas)
+        self.write_title(canvas, self._panel.title, width)
+
+    def _at(self, spot: Spot, width: float) -> XY:
+        return self.place(spot.x, spot.y, width)
+
+    def _pen(self, spot: Spot) -> Pen:
+        if not (self._few or spot.look.ours):
+            return _CROWD[spot.standing if self._frontier else "frontier"]
+        return replace(self.style.pen(spot.look), fill=_FILLS[spot.standing] if self._frontier else "full")
+
+    def _stairs(self, width: float) -> list[XY]:
+        """Each step holds towards the worse end of x, which is the high end unless the spots say otherwise."""
+        points = [self._at(spot, width) for spot in self._frontier]
+        if points and min(spot.x for spot in self._panel.spots) < self._frontier[0].x:
+            return staircase(points[::-1])
+        return staircase(points)
+
+    def _intervals(self, spot: Spot, area: Box) -> Stroke:
+        paths = [
+            [self.place(x, spot.y, area.right) for x in spot.x_interval or ()],
+            [self.place(spot.x, y, area.right) for y in spot.y_interval or ()],
+        ]
+        return Stroke(paths, replace(self._pen(spot).solid, width=0.7), area)
+
+    def _write_names(self, canvas: Canvas, area: Box, paths: Sequence[Sequence[XY]]) -> None:
+        width = area.right
+        solid = [self._at(spot, width) for spot in (*self._detailed, *([] if self._few else self._frontier))]
+        faint = [self._at(spot, width) for spot in self._panel.spots]
+        placer = Placer(Box(2, -2, width + self.right, area.bottom - 1), solid, faint + _points_of(paths))
+        for spot in self._worth_naming(width):
+            name = self.small.wrapped(spot.label, max(width * 0.42, 70))
+            at, pen = self._at(spot, width), self._pen(spot)
+            if box := placer.place(at, self.small.width(name), self.small.height(name)):
+                canvas.add(Label(name, box, self.small, "left", text_colour(pen) if spot in self._detailed else INK))
+                if (length := math.dist(at, end := nearest(box.grown(0.5), at))) >= NEAR - 0.75:
+                    start = (at[0] + (end[0] - at[0]) * 3 / length, at[1] + (end[1] - at[1]) * 3 / length)
+                    canvas.add(Stroke([[start, end]], LEADER))
+            elif spot in self._detailed:
+                canvas.keys.append(Key(spot.label, self.style.pen(spot.look)))
+
+    def _worth_naming(self, width: float) -> list[Spot]:
+        """Ours first. In a crowd, then the frontier's ends and a few spots spread between them."""
+        chosen = sorted(self._detailed, key=lambda spot: (not spot.look.ours, spot.standing != "frontier"))[:_FEW]
+        others = [spot for spot in self._frontier or self._panel.spots if spot not in chosen]
+
+        def distance(spot: Spot) -> float:
+            return min((math.dist(self._at(spot, width), self._at(each, width)) for each in chosen), default=spot.x)
+
+        for _ in range(0 if self._few else min(len(others), int(width / 36))):
+            others.remove(farthest := max(others, key=distance))
+            chosen.append(farthest)
+        return [spot for spot in chosen if spot.label]
+
+    def _explain_standings(self, canvas: Canvas) -> None:
+        present = {spot.standing for spot in self._panel.spots} if self._frontier else set()
+        for standing, name in _STANDINGS.items():
+            if standing in present:
+                pen = Pen(MUTED, 0.7, fill=_FILLS[standing]) if self._few else replace(_CROWD[standing], width=0.7)
+                canvas.keys.append(Key(name, pen, line=standing == "frontier"))
+
+
+def _points_of(paths: Sequence[Sequence[XY]]) -> list[XY]:
+    return [(x, y) for path in paths for x, y in along(path)]
