@@ -1,0 +1,183 @@
+"""Columns of cells, stored so that ten million rows cost one pass over their distinct values."""
+
+import json
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+Indices = NDArray[np.signedinteger[Any]]
+Mask = NDArray[np.bool_]
+
+ABSENT = -1
+"""The code of a row whose record has no such key, which is not the same as an empty cell."""
+
+
+@dataclass(frozen=True)
+class Coded:
+    """Text: each row's code points into the distinct `texts`, some of which may be unused."""
+
+    codes: Indices
+    texts: Sequence[str]
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    @property
+    def coded(self) -> "Coded":
+        return self
+
+    @property
+    def present(self) -> Mask:
+        return self.codes != ABSENT
+
+    @property
+    def filled(self) -> Mask:
+        return self.matching(bool)
+
+    def at(self, row: int) -> str:
+        return "" if self.codes[row] == ABSENT else self.texts[self.codes[row]]
+
+    def take(self, rows: Indices) -> "Coded":
+        """A row of ABSENT gives an absent cell."""
+        return Coded(np.append(self.codes, self.codes.dtype.type(ABSENT))[rows], self.texts)
+
+    def matching(self, test: Callable[[str], object]) -> Mask:
+        """The rows whose text passes; an absent cell does not."""
+        return np.array([*map(bool, map(test, self.texts)), False])[self.codes]
+
+    def mapped(self, change: Callable[[str], str]) -> "Coded":
+        changed = list(map(change, self.texts))
+        return self if changed == self.texts else encode(changed).take(self.codes)
+
+    def used(self) -> list[str]:
+        """The texts that occur, in the order of their first rows."""
+        return [self.texts[code] for code in pd.unique(self.codes).tolist() if code != ABSENT]
+
+    def strings(self) -> NDArray[np.object_]:
+        return np.array([*self.texts, ""], dtype=object)[self.codes]
+
+
+@dataclass(frozen=True)
+class Numeric:
+    """Numbers that a parser has already read. Their text is made only if someone asks for it."""
+
+    values: NDArray[Any]
+    spell: Callable[[], Coded] | None = None
+    """Gives the cells as typed, where printing the numbers might not: `1.10` is not `1.1`."""
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @cached_property
+    def coded(self) -> Coded:
+        if self.spell:
+            return self.spell()
+        codes, distinct = pd.factorize(self.values, use_na_sentinel=False)
+        return Coded(_narrow(codes, len(distinct)), list(map(cell_text, distinct.tolist())))
+
+    @property
+    def present(self) -> Mask:
+        return np.ones(len(self), dtype=bool)
+
+    def take(self, rows: Indices) -> "Column":
+        if len(rows) and rows.min() == ABSENT:
+            return self.coded.take(rows)
+        return Numeric(self.values[rows], (lambda: self.coded.take(rows)) if self.spell else None)
+
+
+Column: TypeAlias = Coded | Numeric
+Cells: TypeAlias = Sequence[Any] | NDArray[Any] | Column
+"""What a reader may give as a column. In a sequence, None is an absent cell, and "" or NaN an empty one."""
+
+
+def cell_text(cell: object) -> str:
+    if isinstance(cell, str):
+        return clean_text(cell)
+    if isinstance(cell, bool | np.bool_):
+        return "true" if cell else "false"
+    if isinstance(cell, float):
+        return "" if math.isnan(cell) else str(cell)
+    if isinstance(cell, list | dict):
+        return clean_text(json.dumps(cell, ensure_ascii=False, default=str, skipkeys=True))
+    return clean_text(str(cell))
+
+
+def clean_text(text: str) -> str:
+    """Less the spaces round it, and the half characters that JSON and file names allow but no output can hold."""
+    if text.isascii():
+        return text.strip()
+    return text.encode(errors="replace").decode().strip().strip("\ufeff\u200b").strip()
+
+
+def encode(texts: Iterable[str | None]) -> Coded:
+    codes_of: dict[str | None, int] = {None: ABSENT}
+    codes = [codes_of.setdefault(text, len(codes_of) - 1) for text in texts]
+    return Coded(_narrow(np.array(codes, dtype=np.int64), len(codes_of)), [t for t in codes_of if t is not None])
+
+
+def constant(text: str | None, rows: int) -> Coded:
+    return Coded(np.full(rows, ABSENT if text is None else 0, dtype=np.int8), [] if text is None else [text])
+
+
+def as_column(cells: Cells) -> Column:
+    if isinstance(cells, Coded | Numeric):
+        return cells
+    if isinstance(cells, np.ndarray) and cells.dtype.kind in "iuf":
+        return Numeric(cells)
+    kinds = set(map(type, cells))
+    if kinds == {float}:
+        return Numeric(np.array(cells, dtype=np.float64))
+    if kinds <= {str, type(None)}:
+        return encode(cells).mapped(clean_text)
+    return encode(None if cell is None else cell_text(cell) for cell in cells)
+
+
+def concatenate(columns: Sequence[Column]) -> Column:
+    if len(columns) == 1:
+        return columns[0]
+    numeric = [column for column in columns if isinstance(column, Numeric)]
+    if len(numeric) < len(columns):
+        return _concatenate_texts(columns)
+    prints_itself = not any(each.spell for each in numeric) and len({each.values.dtype for each in numeric}) == 1
+    values = np.concatenate([each.values for each in numeric])
+    return Numeric(values, None if prints_itself else lambda: _concatenate_texts(columns))
+
+
+def _concatenate_texts(columns: Sequence[Column]) -> Coded:
+    parts = [column.coded for column in columns]
+    merged = encode(text for part in parts for text in part.texts)
+    ends = np.cumsum([len(part.texts) for part in parts])
+    codes = [
+        Coded(merged.codes[end - len(part.texts) : end], merged.texts).take(part.codes).codes
+        for part, end in zip(parts, ends, strict=True)
+    ]
+    return Coded(np.concatenate(codes), merged.texts)
+
+
+def coalesce(first: Column, second: Column) -> Column:
+    """The first column's cells, and the second's where those are absent."""
+    present = first.present
+    if present.all():
+        return first
+    if not present.any():
+        return second
+    rows = np.arange(len(first))
+    return concatenate([first, second]).take(np.where(present, rows, rows + len(first)))
+
+
+def combined_codes(columns: Sequence[Coded], rows: int) -> Indices:
+    """One code for each distinct combination of cells, counted from 0 in the order of their first rows."""
+    codes: Indices = np.zeros(rows, dtype=np.int64)
+    for column in columns:
+        codes = pd.factorize(codes * (len(column.texts) + 1) + column.codes)[0]
+    return codes
+
+
+def _narrow(codes: Indices, distinct: int) -> Indices:
+    return codes.astype(np.int8 if distinct < 2**7 else np.int32)

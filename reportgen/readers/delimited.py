@@ -1,0 +1,182 @@
+"""CSV and its relatives: cells parted by commas, semicolons, tabs, bars or spaces."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import islice
+
+from reportgen.problems import refusal
+from reportgen.readers.big_csv import BIG_BYTES, read_clean
+from reportgen.readers.columns import Cells, Coded, Numeric
+from reportgen.readers.file import File
+from reportgen.readers.grid import grid_table
+from reportgen.readers.header import SAMPLE_ROWS
+from reportgen.readers.limits import MAX_FILE_BYTES
+from reportgen.readers.numbers import declared_separators, is_number, separators_of
+from reportgen.readers.table import Reader, Table, check_shape
+
+SUFFIXES = (".csv", ".tsv", ".tab", ".psv")
+
+# In a tie the earlier wins: commas also turn up inside the cells of files that are parted otherwise.
+_DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
+_SAMPLE_CHARACTERS = 2**18
+_DECLARED = re.compile(r'"?sep=([^\n"])"?[,;]*\n', re.IGNORECASE)
+_END = "\0"
+_DECIMALS = re.compile(r"-?\d+[.,](\d*)")
+
+
+def header_of(file: File) -> tuple[str, ...]:
+    """The names of the columns; none for a file that is not named as delimited text."""
+    return tuple(read_delimited(file).columns) if file.suffix in SUFFIXES else ()
+
+
+def read_delimited(file: File) -> Table:
+    return file.once(_read)
+
+
+def _read(file: File) -> Table:
+    with _long_cells():
+        table, delimiter = _read_quickly(file) or _read_carefully(file, file.text)
+    if file.request.decimal:
+        return replace(table, separators=declared_separators(file.request.decimal, stores_numbers=False))
+    if delimiter == "," and b'"' not in file.content:
+        return table
+    texts = (text for cells in table.columns.values() for text in _distinct(cells))
+    return replace(table, separators=separators_of(texts, delimiter))
+
+
+def _distinct(cells: Cells) -> list[str]:
+    if isinstance(cells, Numeric):
+        return list(map(str, cells.values[:1000].tolist()))
+    return list(map(str.strip, cells.texts if isinstance(cells, Coded) else set(cells)))
+
+
+@contextmanager
+def _long_cells() -> Iterator[None]:
+    """The csv module's limit is global, and lower than a model's answer can be long."""
+    before = csv.field_size_limit(MAX_FILE_BYTES - 1)
+    try:
+        yield
+    finally:
+        csv.field_size_limit(before)
+
+
+def _read_quickly(file: File) -> tuple[Table, str] | None:
+    """A big file whose start needs no tidying goes through pandas, which gives up at any later surprise."""
+    if len(file.content) < BIG_BYTES or b"\0" in file.content:
+        return None
+    head = file.content[:_SAMPLE_CHARACTERS].decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+    delimiter = _delimiter_of(head)
+    rows = list(_split(head, delimiter))[:-1]
+    if len(rows) < 2 or delimiter not in _DELIMITERS or len(set(map(len, rows))) > 1:
+        return None
+    trial = File(file.location, file.path, file.request)
+    sample = grid_table(trial, rows, range(1, len(rows) + 1))
+    if trial.problems or len(sample) != len(rows) - 1 or len(sample.columns) != len(rows[0]):
+        return None
+    table = read_clean(file, sample, delimiter)
+    if table is None:
+        return None
+    _note_delimiter(file, delimiter)
+    return table, delimiter
+
+
+def _read_carefully(file: File, text: str) -> tuple[Table, str]:
+    if declared := _DECLARED.match(text):
+        delimiter, text = declared[1], text[declared.end() :]
+    else:
+        delimiter = _delimiter_of(text[:_SAMPLE_CHARACTERS])
+    if delimiter == " ":
+        text = re.sub(r"(?m)^ +| +$", "", text)
+    check_shape(text.count("\n") + text.count(delimiter), 1, file.path)
+    _note_delimiter(file, delimiter)
+    rows, lines = _rows_of(file, text, delimiter, first_line=2 if declared else 1)
+    open_ended = not text.endswith("\n")
+    if open_ended:
+        _warn_of_cut_number(file, rows, lines)
+    return grid_table(file, rows, lines, open_ended and lines[-1:] > [text.count("\n")]), delimiter
+
+
+def _note_delimiter(file: File, delimiter: str) -> None:
+    if delimiter != ("\t" if file.suffix in (".tsv", ".tab") else ","):
+        file.note(None, f"read as cells parted by {_DELIMITERS.get(delimiter, repr(delimiter))}")
+
+
+def _split(text: str, delimiter: str) -> "csv.Reader":  # type: ignore[name-defined]
+    return csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+
+
+def _delimiter_of(sample: str) -> str:
+    """The one that gives the most rows the same number of cells."""
+    present = [delimiter for delimiter in _DELIMITERS if delimiter in sample]
+    if len(present) == 1:
+        return present[0]
+    if present:
+        return max(present, key=lambda delimiter: _regular_rows(sample, delimiter))
+    rows = [line.split() for line in sample.splitlines()[:SAMPLE_ROWS] if line.strip()]
+    aligned = len(rows) > 1 and len(set(map(len, rows))) == 1 and any(map(is_number, rows[-1]))
+    return " " if aligned and len(rows[0]) > 1 else ","
+
+
+def _regular_rows(sample: str, delimiter: str) -> int:
+    """Only widths that a row with no number has count, since the header must be such a row."""
+    rows = [row for row in islice(_split(sample, delimiter), SAMPLE_ROWS) if len(row) > 1]
+    widths = Counter(map(len, rows))
+    worded = {len(row) for row in rows[:10] if not any(cell[-1:].isdigit() and cell[:1].isdigit() for cell in row)}
+    return max((count * (2 if width in worded else 1) for width, count in widths.items()), default=0)
+
+
+def _rows_of(file: File, text: str, delimiter: str, first_line: int) -> tuple[list[list[str]], list[int]]:
+    """A mark is put after the text: it comes back as a row of its own unless a quote was left open."""
+    reader = _split(text.removesuffix("\n") + "\n" + _END, delimiter)
+    rows: list[list[str]] = []
+    lines = [first_line]
+    for row in reader:
+        rows.append(row)
+        lines.append(reader.line_num + first_line)
+    last, line = rows.pop(), lines[-2]
+    if last != [_END]:
+        if lines[-1] - line > 2 or text.endswith("\n"):
+            raise refusal(file.place(line), "a quote opens in this row and never closes", "Close it, or remove it.")
+        file.warn(line, "the last line is half written and is left out", "Build again once the job has finished.")
+    if lines[-1] - first_line > len(rows) + 1:
+        _refuse_swallowed_rows(file, rows, lines, delimiter)
+    return rows, lines[:-2]
+
+
+def _refuse_swallowed_rows(file: File, rows: list[list[str]], lines: list[int], delimiter: str) -> None:
+    """Two stray quotes make one cell of all the rows between them."""
+    width = Counter(map(len, rows)).most_common(1)[0][0] if rows else 0
+    for row, line, after in zip(rows, lines, lines[1:], strict=False):
+        if after - line > 1 and width > 2:
+            parts = delimiter.join(row).split("\n")
+            if all(part.count(delimiter) == width - 1 for part in parts):
+                raise refusal(
+                    file.place(line),
+                    f"a quote opens in this row and takes in the rows down to line {after - 1}",
+                    'Remove it, or write it twice inside a quoted cell: "a ""b".',
+                )
+
+
+def _warn_of_cut_number(file: File, rows: list[list[str]], lines: list[int]) -> None:
+    """A line that stops inside its last number has all its cells, so only its length can give it away."""
+    found = [_DECIMALS.fullmatch(row[-1]) for row in rows[-21:-1] if row]
+    decimals = [len(match[1]) for match in found if match]
+    if len(decimals) < 3 or not rows[-1] or len(rows[-1]) != len(rows[-2]):
+        return
+    last = rows[-1][-1]
+    own = _DECIMALS.fullmatch(last)
+    if (own or last.isdecimal()) and (len(own[1]) if own else 0) < min(decimals) - (len(set(decimals)) > 1):
+        file.warn(
+            lines[-1],
+            f"the file ends in {last} with no line break, and the numbers above have more digits: it may be cut short",
+            "If it is whole, end the line.",
+        )
+
+
+CSV = Reader("csv", lambda file: file.suffix in (".csv", ".psv"), read_delimited)
+TSV = Reader("tsv", lambda file: file.suffix in (".tsv", ".tab"), read_delimited)

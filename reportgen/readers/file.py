@@ -1,0 +1,128 @@
+"""File: one input, read and parsed at most once however many readers look at it."""
+
+import hashlib
+import os
+import stat
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from reportgen.problems import Problem, refusal
+from reportgen.readers.decoding import decode, gunzip
+from reportgen.readers.limits import MAX_FILE_BYTES, megabytes
+
+T = TypeVar("T")
+
+
+def _never(name: str) -> bool:
+    return False
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the manifest says about how to read a source's files."""
+
+    kind: Literal["results", "predictions", "join"] = "results"
+    format: str | None = None
+    sheet: str | None = None
+    decimal: Literal[".", ","] | None = None
+    keys: tuple[str, ...] = ()
+    is_config: bool = False
+    """A nested file is one record, whatever lists it holds."""
+    is_score: Callable[[str], bool] = _never
+    """Whether a name is that of a metric or a cost."""
+    is_role: Callable[[str], bool] = _never
+    """Whether a name is that of a column which tells rows apart."""
+
+
+@dataclass
+class File:
+    """A file or a folder."""
+
+    location: str
+    """Where it lies on this machine; never printed."""
+    path: str
+    """Relative to the manifest, with forward slashes."""
+    request: Request = field(default_factory=Request)
+    is_folder: bool = False
+    problems: list[Problem] = field(default_factory=list)
+    opened: list["File"] = field(default_factory=list)
+    """The other files that were read on its behalf."""
+    _parsed: dict[Callable[["File"], Any], Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.name = self.path.rpartition("/")[2]
+        stem, dot, ending = self.name.lower().removesuffix(".gz").rpartition(".")
+        self.suffix = dot + ending if stem else ""
+        """In lower case, and less `.gz`."""
+
+    def once(self, parse: Callable[["File"], T]) -> T:
+        """The result of `parse`, which is kept for the next reader that asks."""
+        if parse not in self._parsed:
+            self._parsed[parse] = parse(self)
+        parsed: T = self._parsed[parse]
+        return parsed
+
+    @property
+    def stored(self) -> bytes:
+        """The bytes on disk."""
+        return self.once(_stored)
+
+    @property
+    def content(self) -> bytes:
+        """The bytes, unpacked if they are gzipped."""
+        return self.once(_content)
+
+    @property
+    def text(self) -> str:
+        """Decoded, with every line ending as a line feed."""
+        return self.once(_text)
+
+    @property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.stored).hexdigest()
+
+    def open(self, relative: str) -> "File":
+        """A file inside this folder, or beside this file. It is listed among the study's inputs."""
+        up = "" if self.is_folder else ".."
+        location, path = (os.path.normpath(Path(base, up, relative)) for base in (self.location, self.path))
+        other = File(location, path.replace(os.sep, "/"), self.request, problems=self.problems)
+        self.opened.append(other)
+        return other
+
+    def place(self, line: int | None = None) -> str:
+        return f"{self.path}:{line}" if line else self.path
+
+    def warn(self, line: int | None, message: str, remedy: str = "") -> None:
+        self.problems.append(Problem("warning", self.place(line), message, remedy))
+
+    def note(self, line: int | None, message: str) -> None:
+        self.problems.append(Problem("note", self.place(line), message))
+
+
+def _stored(file: File) -> bytes:
+    try:
+        status = os.stat(file.location)  # noqa: PTH116 - building a Path costs more than reading a small file
+        if not stat.S_ISREG(status.st_mode):
+            raise refusal(file.path, "this is not a regular file", "Save its content to a file.")
+        if status.st_size > MAX_FILE_BYTES:
+            raise refusal(file.path, f"this file is over the limit of {megabytes(MAX_FILE_BYTES)}", "Split it.")
+        with open(file.location, "rb", buffering=0) as stream:  # noqa: PTH123
+            return stream.readall()
+    except OSError as error:
+        raise refusal(file.path, f"cannot be read: {error.strerror}", "Check the file and its permissions.") from None
+
+
+def _content(file: File) -> bytes:
+    content = gunzip(file.stored, file.path) if file.stored.startswith(b"\x1f\x8b") else file.stored
+    if content.startswith(b"version https://git-lfs"):
+        raise refusal(file.path, "this is a Git LFS pointer and not the file itself", "Run git lfs pull.")
+    return content
+
+
+def _text(file: File) -> str:
+    text, encoding = decode(file.content, file.path)
+    if encoding != "UTF-8":
+        file.note(None, f"read as {encoding}")
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

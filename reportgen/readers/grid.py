@@ -1,0 +1,139 @@
+"""A grid of cells as people save it, to a Table. Delimited text and workbooks share this."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
+
+from reportgen.problems import counted, quoted, refusal, some_of
+from reportgen.readers.columns import Cells, clean_text
+from reportgen.readers.file import File
+from reportgen.readers.header import Row, find_header
+from reportgen.readers.table import Table, check_shape
+
+_RULE = re.compile(r"[-=:+ ]*---[-=:+ ]*")
+_REMARK = re.compile(r"[#*†(].*|.*: .*|.*:|(\S+ ){4}.*", re.DOTALL)
+
+
+def grid_table(file: File, rows: Sequence[Row], lines: Sequence[int], open_ended: bool = False) -> Table:
+    """`open_ended` says that no line break follows the last row, so that a job may still have been writing it."""
+    kept = [index for index, row in enumerate(rows) if "".join(row).strip()]
+    if not kept:
+        return Table({}, [])
+    if blank := sorted(set(range(kept[-1])) - set(kept)):
+        file.note(lines[blank[0]], f"{counted(len(blank), 'empty row')} skipped")
+    open_ended = open_ended and kept[-1] == len(rows) - 1
+    rows, lines = [rows[index] for index in kept], [lines[index] for index in kept]
+    start = find_header(rows, file.request)
+    if start:
+        file.note(lines[0], f"{counted(start, 'line')} above the header skipped, from {_excerpt(rows[0])}")
+    header, body, lines = _header_names(rows[start]), list(rows[start + 1 :]), list(lines[start + 1 :])
+    if open_ended and body and _is_cut_short(header, body):
+        file.warn(lines.pop(), f"the last line, {_excerpt(body.pop())}, is half written and is left out", _WAIT)
+    data = _data_rows(file, header, body, lines)
+    body, lines = [body[index] for index in data], [lines[index] for index in data]
+    header = _fitted(file, header, body, lines)
+    check_shape(len(body), len(header), file.path)
+    columns = list(zip_longest(*body, fillvalue=""))
+    return named_table(zip_longest(header, columns[: len(header)], fillvalue=("",) * len(body)), lines)
+
+
+_WAIT = "Build again once the job has finished."
+
+
+def named_table(columns: Iterable[tuple[Sequence[str], Sequence[str]]], lines: Sequence[int]) -> Table:
+    """Columns with the same name and cells are one. One with no name is dropped if it is empty too."""
+    named: dict[str, Cells] = {}
+    clashes = set()
+    for position, (title, cells) in enumerate(columns):
+        if title or any(map(str.strip, cells)):
+            name = str(title) or unnamed(len(named) and position)
+            if named.setdefault(name, cells) != cells:
+                clashes.add(name)
+    return Table(named, lines, clashes=frozenset(clashes))
+
+
+def unnamed(position: int) -> str:
+    """As pandas calls a column with no name, so that a file reads the same after a trip through pandas."""
+    return f"Unnamed: {position}"
+
+
+def _header_names(row: Row) -> list[str]:
+    names = [" ".join(clean_text(cell).split()) for cell in row]
+    return [names[0].removeprefix("# "), *names[1:]]
+
+
+def _excerpt(row: Row) -> str:
+    text = " ".join(" ".join(row).split())
+    return quoted(text if len(text) <= 60 else f"{text[:57]}...")
+
+
+def _is_cut_short(header: Row, body: Sequence[Row]) -> bool:
+    return len(body[-1]) < min(len(header), len(body[-2]) if len(body) > 1 else len(header))
+
+
+def _data_rows(file: File, header: Row, body: Sequence[Row], lines: Sequence[int]) -> list[int]:
+    """Leaves out repeats of the header, rules, and remarks between or under the rows."""
+    names = [name.casefold() for name in header]
+    named = {name for name in names if name}
+    firsts = Counter(row[0] for row in body)
+    odd = {first for first in firsts if clean_text(first).casefold() in names or first.startswith(("#", "-", ":"))}
+    data, repeats, remarks = [], [], []
+    for index, row in enumerate(body):
+        if row[0] not in odd and len(row) > 1 and row[0] and row[1]:
+            data.append(index)
+        elif (cells := [name.casefold() for name in _header_names(row)]) and set(cells) - {""} == named:
+            _refuse_other_order(file, cells, names, lines[index])
+            repeats.append(index)
+        elif _is_remark(row, len(named), firsts[row[0]]):
+            remarks.append(index)
+        elif not all(_RULE.fullmatch(cell) for cell in cells if cell):
+            data.append(index)
+    if repeats:
+        file.note(lines[repeats[0]], f"{counted(len(repeats), 'repeat')} of the header skipped")
+    if remarks:
+        shown = some_of((_excerpt(body[index]) for index in remarks), 2)
+        file.warn(lines[remarks[0]], f"left out as remarks and not data: {shown}", "Give a row of data all its cells.")
+    return data
+
+
+def _refuse_other_order(file: File, cells: Row, names: Row, line: int) -> None:
+    if any(cell != name for cell, name in zip_longest(cells, names, fillvalue="")):
+        raise refusal(
+            file.place(line), "the header comes again with its columns in another order", "Split the file here."
+        )
+
+
+def _is_remark(row: Row, width: int, occurrences: int) -> bool:
+    """A lone name in a row of full width is no remark: it is a run that gave no scores."""
+    filled = [cell.strip() for cell in row if cell.strip()]
+    if width < 2:
+        return False
+    if row[0].startswith("# ") and len(row) != width:
+        return True
+    return len(filled) == 1 and occurrences == 1 and (len(row) == 1 or bool(_REMARK.fullmatch(filled[0])))
+
+
+def _fitted(file: File, header: list[str], body: Sequence[Row], lines: Sequence[int]) -> list[str]:
+    """The header, once every row is known to fit under it."""
+    width = len(header)
+    if set(map(len, body)) <= {width}:
+        return header
+    if all(len(row) == width + 1 and row[0] == str(number) for number, row in enumerate(body, 1)) and body[0][-1]:
+        file.note(lines[0], "the first cell of each row read as its number, as R writes it")
+        return ["", *header]
+    for row, line in zip(body, lines, strict=True):
+        if "".join(row[width:]).strip():
+            raise refusal(
+                file.place(line),
+                f"this row has {len(row)} cells and the header has {width}",
+                "Put quotes round any cell that holds the delimiter, as a number with a comma does.",
+            )
+    needed = max(position for position, name in enumerate(header, 1) if name)
+    if short := [line for row, line in zip(body, lines, strict=True) if len(row) < needed]:
+        file.warn(
+            short[0],
+            f"{counted(len(short), 'row')} with fewer cells than the header, whose last cells are taken as empty",
+            "Check that no cell is missing further left.",
+        )
+    return header

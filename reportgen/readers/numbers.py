@@ -1,0 +1,112 @@
+"""Numbers as people write them: `0,81`, `1,014.45`, `81.0%`, `85.2 ± 0.3`."""
+
+import math
+import re
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from reportgen.readers.table import Meaning, Separators
+
+_NO_SCORE = frozenset(
+    {"", "-", "--", "---", "–", "—", "−", "?", ".", "na", "n/a", "n.a.", "<na>", "none", "null", "nil", "missing"}
+    | {"nan", "-nan", ".nan", ".inf", "-.inf", "∞", "-∞", "oom", "failed", "fail", "crashed", "diverged", "timeout"}
+    | {"#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!", "#nv"}
+)
+_PLAIN = re.compile(r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|inf|infinity)", re.ASCII | re.IGNORECASE)
+_GROUPED = {
+    ".": re.compile(r"[+-]?[1-9]\d{0,2}(?:(?:,\d\d)*(?:,\d{3})+|(?:[ ']\d{3})+)(?:\.\d*)?", re.ASCII),
+    ",": re.compile(r"[+-]?[1-9]\d{0,2}(?:(?:\.\d{3})+|(?:[ ']\d{3})+)(?:,\d*)?", re.ASCII),
+}
+_TYPOGRAPHY = str.maketrans({"−": "-", "–": "-", "\u00a0": " ", "\u202f": " ", "\u2009": " ", "’": "'", "$": ""})
+_PLUS_MINUS = re.compile(r"±|\+/-|\+/−|\+-|\\pm")
+_WRAPPED = re.compile(r"(?:tensor|np\.float\d+|np\.int\d+)\(([^,()]+)(?:, [^()]*)?\)|\*\*(.+)\*\*|\\textbf\{(.+)\}")
+_MAX_LENGTH = 400
+
+
+class Written(NamedTuple):
+    """One cell's number, as read with a decimal point and with a decimal comma; None where it cannot be so read."""
+
+    with_point: float | None
+    with_comma: float | None
+    percent: bool = False
+
+    @property
+    def ambiguous(self) -> bool:
+        return None not in self[:2] and self.with_point != self.with_comma
+
+    @property
+    def shows(self) -> Literal[".", ",", ""]:
+        """The decimal mark that this cell proves."""
+        if (self.with_point is None) == (self.with_comma is None):
+            return ""
+        return "." if self.with_comma is None else ","
+
+
+def means_no_score(text: str) -> bool:
+    return text.lower() in _NO_SCORE
+
+
+def split_spread(text: str) -> tuple[str, str]:
+    """`85.2 ± 0.3` as its two numbers; the second is empty where there is no spread."""
+    value, *spread = _PLUS_MINUS.split(_unwrapped(text), maxsplit=1)
+    if not spread:
+        return value, ""
+    return value.strip(" ($"), spread[0].strip(" )$") or "±"
+
+
+def read_number(text: str) -> Written | None:
+    if len(text) > _MAX_LENGTH:
+        return None
+    text = _unwrapped(text).translate(_TYPOGRAPHY).strip()
+    bare = text.removesuffix("%").removesuffix("\\").rstrip()
+    written = Written(_with_mark(bare, "."), _with_mark(bare, ","), text.endswith("%"))
+    return None if written[:2] == (None, None) else written
+
+
+def is_number(text: str) -> bool:
+    return read_number(split_spread(text)[0]) is not None
+
+
+def _unwrapped(text: str) -> str:
+    wrapped = _WRAPPED.fullmatch(text)
+    return next(filter(None, wrapped.groups())) if wrapped else text
+
+
+def _with_mark(text: str, mark: str) -> float | None:
+    other = "," if mark == "." else "."
+    if _GROUPED[mark].fullmatch(text):
+        text = re.sub(f"[ '{other}]", "", text)
+    if other in text or not _PLAIN.fullmatch(text := text.replace(mark, ".")):
+        return None
+    number = float(text)
+    return number if math.isfinite(number) else math.inf
+
+
+def marks_shown(texts: Iterable[str]) -> set[str]:
+    """The decimal marks that these cells prove."""
+    shown: set[str] = set()
+    for text in texts:
+        if "," in text or ("." in text and "." not in shown):
+            numbers = (read_number(part) for part in split_spread(text))
+            shown.update(number.shows for number in numbers if number)
+    return shown - {""}
+
+
+def separators_of(texts: Iterable[str], delimiter: str) -> Separators:
+    """What a text file's other cells say about `1.234` and `1,234`.
+
+    A cell such as `64,32` may be a list and no number. So a point is taken for a thousands mark only in a file with
+    semicolons, which is how spreadsheets that use decimal commas save.
+    """
+    shown = marks_shown(texts)
+    if shown == {","}:
+        point: Meaning = "thousands" if delimiter == ";" else "unknown"
+        return Separators("decimal" if delimiter == "," else point, "decimal")
+    return Separators("decimal", "thousands" if shown == {"."} else "unknown")
+
+
+def declared_separators(decimal: str, stores_numbers: bool) -> Separators:
+    """Where a format stores numbers as such, a point in them is always the decimal mark."""
+    if decimal == ".":
+        return Separators("decimal", "thousands")
+    return Separators("decimal" if stores_numbers else "thousands", "decimal")
