@@ -12,6 +12,9 @@ Magnitude = Literal["negligible", "small", "medium", "large"]
 
 COORDINATES = ("method", "baseline", "dataset", "metric", "cost", "setting", "group", "size", "step")
 
+FEW_ITEMS_CAVEAT = "A score on fewer than 30 items is unreliable."
+"""Tables and figures mark the findings that carry it."""
+
 
 class Located(Record):
     """Where a finding lies. An unnamed method or dataset is the empty text."""
