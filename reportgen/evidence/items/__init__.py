@@ -1,0 +1,6 @@
+"""Evidence with one row per test item."""
+
+from reportgen.evidence.items.items import Items, mean_of_metrics
+from reportgen.evidence.items.predictions import Predictions
+
+__all__ = ["Items", "Predictions", "mean_of_metrics"]

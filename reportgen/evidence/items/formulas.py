@@ -1,0 +1,161 @@
+"""The shapes that a metric over items can have. The shape decides which procedures apply."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.evidence.items.predictions import Array, Mask, Output, Predictions, Task, Units, present
+from reportgen.evidence.samples import Floats
+from reportgen.stats.proportions import Proportion
+from reportgen.stats.rank_metrics import Detection, RankMetric
+from reportgen.stats.tallies import Average, Rows, Tally, ratio, weighted_mean
+
+
+@dataclass(frozen=True)
+class Marks:
+    """(runs, attempts, items): each entry's score, and whether it counts. A rate's scores are booleans."""
+
+    values: Array
+    counted: Mask
+
+    @property
+    def n(self) -> int:
+        return int(np.count_nonzero(self.counted))
+
+    def proportion(self) -> Proportion:
+        return Proportion(int(np.count_nonzero(self.values & self.counted)), self.n)
+
+    def by_item(self) -> Floats:
+        """(runs, items), with attempts averaged, and NaN where an item does not count."""
+        if self.values.shape[1] == 1:
+            return np.where(self.counted[:, 0], self.values[:, 0], np.nan)
+        return ratio(np.where(self.counted, self.values, 0.0).sum(axis=1), self.counted.sum(axis=1))
+
+    def by_run(self) -> Floats:
+        if self.values.shape[1] > 1:
+            values = self.by_item()
+            return ratio(np.nansum(values, axis=1), (~np.isnan(values)).sum(axis=1))
+        runs = zip(self.values[:, 0], self.counted[:, 0], strict=True)
+        return np.array([_mean(values, counted) for values, counted in runs])
+
+
+def _mean(values: Array, counted: Mask) -> float:
+    n = np.count_nonzero(counted)
+    if not n:
+        return np.nan
+    if values.dtype == bool:
+        return float(np.count_nonzero(values & counted) / n)
+    return float((values if n == len(values) else values[counted]).mean())
+
+
+@dataclass(frozen=True, kw_only=True)
+class Formula(ABC):
+    undefined: str = "The metric is undefined on these items."
+    """What to say where it has no value."""
+
+    @abstractmethod
+    def inputs(self, predictions: Predictions) -> list[Array]:
+        """The outputs or columns that it reads."""
+
+    @abstractmethod
+    def tallies(self, predictions: Predictions, units: Units) -> list[Tally]:
+        """One for each run."""
+
+    def by_run(self, predictions: Predictions) -> Floats:
+        tallies = self.tallies(predictions, Units.one(len(predictions.items)))
+        return np.concatenate([tally.at(np.ones((1, 1))) for tally in tallies])
+
+    def answered(self, predictions: Predictions) -> Mask:
+        """(runs, attempts, items)."""
+        first, *others = map(present, self.inputs(predictions))
+        return np.all([first, *others], axis=0) if others else first
+
+
+@dataclass(frozen=True, kw_only=True)
+class ItemMean(Formula):
+    """A mean of per-item scores, over items that do not depend on the method."""
+
+    marks: Callable[[Predictions], Marks]
+    reads: Callable[[Predictions], Array]
+    top: float | None = None
+    """For a rate, what a hit is worth: 1, or 100 in percent."""
+
+    def inputs(self, predictions: Predictions) -> list[Array]:
+        return [self.reads(predictions)]
+
+    def by_item(self, predictions: Predictions) -> Floats:
+        return self.marks(predictions).by_item() * (self.top or 1)
+
+    def by_run(self, predictions: Predictions) -> Floats:
+        return self.marks(predictions).by_run() * (self.top or 1)
+
+    def tallies(self, predictions: Predictions, units: Units) -> list[Tally]:
+        def tally(values: Floats) -> Tally:
+            counted = ~np.isnan(values)
+            rows = Rows(values, values, counted.astype(np.float64), units.index, units.count)
+            return weighted_mean(rows, np.where(counted, values, 0))
+
+        return [tally(values) for values in self.by_item(predictions)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class OfSums(Formula):
+    """A function of sums over the truths and predictions."""
+
+    tally: Callable[[Rows, Task], Tally]
+
+    def inputs(self, predictions: Predictions) -> list[Array]:
+        return [predictions.outputs["prediction"]]
+
+    def tallies(self, predictions: Predictions, units: Units) -> list[Tally]:
+        runs = range(len(predictions.runs))
+        return [self.tally(predictions.rows("prediction", run, units), predictions.task) for run in runs]
+
+
+@dataclass(frozen=True, kw_only=True)
+class OwnRate(OfSums):
+    """A rate, or a rising function of one, whose denominator depends on the method."""
+
+    marks: Callable[[Predictions], Marks]
+    of_rate: Callable[[float], float] = float
+
+    def by_run(self, predictions: Predictions) -> Floats:
+        if predictions.row.shape[1] > 1:
+            return super().by_run(predictions)
+        return np.array([self.of_rate(rate) for rate in self.marks(predictions).by_run()])
+
+
+@dataclass(frozen=True, kw_only=True)
+class OfRanks(Formula):
+    kind: type[RankMetric]
+
+    @property
+    def output(self) -> Output:
+        return "score" if issubclass(self.kind, Detection) else "prediction"
+
+    def inputs(self, predictions: Predictions) -> list[Array]:
+        return [predictions.outputs[self.output]]
+
+    def ranking(self, predictions: Predictions, run: int) -> RankMetric:
+        if (self.kind, run) not in predictions.rankings:
+            rows = predictions.rows(self.output, run, Units.one(len(predictions.items)))
+            truth = rows.truth == predictions.task.positive if self.output == "score" else rows.truth
+            predictions.rankings[self.kind, run] = self.kind(truth, rows.output, rows.weight)
+        return predictions.rankings[self.kind, run]
+
+    def tallies(self, predictions: Predictions, units: Units) -> list[Tally]:
+        runs = range(len(predictions.runs))
+        return [self.ranking(predictions, run).tally(predictions.rows(self.output, run, units)) for run in runs]
+
+
+@dataclass(frozen=True, kw_only=True)
+class MeanOf(Formula):
+    parts: tuple[Formula, ...]
+
+    def inputs(self, predictions: Predictions) -> list[Array]:
+        return [values for part in self.parts for values in part.inputs(predictions)]
+
+    def tallies(self, predictions: Predictions, units: Units) -> list[Tally]:
+        return [Average(run) for run in zip(*(part.tallies(predictions, units) for part in self.parts), strict=True)]

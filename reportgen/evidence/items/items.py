@@ -1,0 +1,82 @@
+"""Items: one metric over one method's items and runs."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.evidence.items.formulas import Formula, MeanOf
+from reportgen.evidence.items.predictions import Mask, Predictions, compact, present
+from reportgen.evidence.samples import Floats, RunId, Runs, Sample, SourceRow
+from reportgen.stats.tallies import Codes
+
+FEWEST_ITEMS_PER_FOLD = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Items(Sample):
+    predictions: Predictions
+    formula: Formula
+
+    @cached_property
+    def by_run(self) -> Floats:
+        """NaN where the metric is undefined."""
+        return self.formula.by_run(self.predictions)
+
+    @property
+    def answered(self) -> Mask:
+        """Which items have an answer in some run."""
+        entries = self.formula.answered(self.predictions)
+        return entries[0, 0] if entries.shape[:2] == (1, 1) else np.asarray(entries.any(axis=(0, 1)))
+
+    @cached_property
+    def item_count(self) -> int:
+        return int(np.count_nonzero(self.answered))
+
+    def on(self, predictions: Predictions) -> "Items":
+        return self if predictions is self.predictions else Items(predictions, self.formula)
+
+    def take(self, positions: Codes) -> "Items":
+        return self.on(self.predictions.take(positions))
+
+    @cached_property
+    def as_runs(self) -> Runs | None:
+        """Where the design makes the fold or the run the unit, and not the item: their scores."""
+        p = self.predictions
+        if p.folds:
+            return self._by_fold()
+        if p.identified or len(p.runs) == 1:
+            return None
+        scores = {RunId(run): score for run, score in zip(p.runs, self.by_run, strict=True) if np.isfinite(score)}
+        return Runs(tuple(scores), np.array(list(scores.values())), caveats=p.caveats, sources=(self,))
+
+    def _by_fold(self) -> Runs | None:
+        """None where folds are too small to score, as when one item is left out at a time."""
+        p, scores = self.predictions, {}
+        assert p.folds
+        k = len(compact(p.folds.codes[p.folds.codes >= 0])[0])
+        if k < 2 or len(p.items) < FEWEST_ITEMS_PER_FOLD * k:
+            return None
+        for position, (run, folds) in enumerate(zip(p.runs, p.folds.codes, strict=True)):
+            of_run = p.of_runs([position])
+            for fold in compact(folds[folds >= 0])[0]:
+                in_fold = of_run.take(np.flatnonzero(folds == fold))
+                scores[RunId(run, p.folds.names[fold])] = self.formula.by_run(in_fold)[0]
+        values = np.array(list(scores.values()))
+        defined = np.isfinite(values).all()
+        return Runs(tuple(scores), values, folds=k, caveats=p.caveats, sources=(self,)) if defined else None
+
+    def source_rows(self) -> Iterator[SourceRow]:
+        p = self.predictions
+        read = self.formula.inputs(p)[0]
+        is_ready = any(read is column for column in p.columns.values())
+        for index, place, label in p.entries():
+            ready = float(read[index]) if present(read[index]) else None
+            yield SourceRow(place, label, ready if is_ready else p.describe(index))
+
+
+def mean_of_metrics(samples: Sequence[Items]) -> Items:
+    """Several metrics of one method on one dataset, averaged within each run and each resample."""
+    first = samples[0]
+    return replace(first, formula=MeanOf(parts=tuple(each.formula for each in samples))) if samples[1:] else first

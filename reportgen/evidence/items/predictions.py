@@ -1,0 +1,220 @@
+"""Predictions: one method's rows on one dataset, laid out as runs × attempts × items."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.evidence.samples import Floats, Sample, SourceRow
+from reportgen.stats.rank_metrics import RankMetric
+from reportgen.stats.tallies import Codes, Rows
+
+Array = NDArray[Any]
+"""Class codes, with −1 where there is none, or numbers, with NaN."""
+Mask = NDArray[np.bool_]
+Output = Literal["prediction", "score"]
+
+
+def present(values: Array) -> Mask:
+    return ~np.isnan(values) if values.dtype.kind == "f" else values >= 0
+
+
+def compact(codes: Codes) -> tuple[Codes, Codes]:
+    """The distinct codes in order, and each entry's position among them. Codes are small, so nothing is sorted."""
+    used = np.zeros(int(codes.max(initial=-1)) + 1, bool)
+    used[codes] = True
+    if used.all():
+        return np.arange(len(used)), codes
+    return np.flatnonzero(used), (np.cumsum(used, dtype=np.int32) - 1)[codes]
+
+
+@dataclass(frozen=True)
+class Task:
+    """What a dataset's truths are. With ready scores alone there are none."""
+
+    kind: Literal["classification", "regression", "scores"] = "scores"
+    classes: tuple[str, ...] = ()
+    positive: int | None = None
+    error_costs: dict[tuple[int, int], float] | None = None
+    """By truth and prediction, or by whether each is positive where `costs_are_binary`."""
+    costs_are_binary: bool = False
+
+    def text(self, value: float) -> str:
+        """A truth or a prediction as the files would write it."""
+        return self.classes[int(value)] if self.classes else f"{value:.10g}"
+
+    def cost_of(self, truth: Array, prediction: Array) -> Floats:
+        """An error that `error_costs` does not list costs 1."""
+        if self.costs_are_binary:
+            truth, prediction = (np.equal(each, self.positive or 0).view(np.int8) for each in (truth, prediction))
+        listed = self.error_costs or {}
+        # Classes that no cost names all behave alike, so the table stays small however many there are.
+        named = sorted({each for pair in listed for each in pair})
+        slot = np.full(len(self.classes) + 2, len(named), np.int32)
+        slot[named] = range(len(named))
+        table = np.full((len(named) + 1, len(named) + 1), np.nan)
+        for (actual, predicted), cost in listed.items():
+            table[slot[actual], slot[predicted]] = cost
+        costs = table[slot[truth], slot[prediction]]
+        return np.where(np.isnan(costs), truth != prediction, costs)
+
+
+@dataclass(frozen=True)
+class Labels:
+    """A name for each item."""
+
+    codes: Codes
+    names: tuple[str, ...]
+
+    def take(self, positions: Codes) -> "Labels":
+        return Labels(self.codes[..., positions], self.names)
+
+
+@dataclass(frozen=True)
+class Units:
+    """The item, cluster or block that each item is counted in."""
+
+    index: Codes
+    count: int
+
+    @classmethod
+    def one(cls, items: int) -> "Units":
+        return cls(np.broadcast_to(np.intp(0), items), 1)
+
+
+@dataclass(frozen=True)
+class Ratings:
+    """One entry for each label that a rater gave, in the order of items."""
+
+    items: Codes
+    raters: Labels
+    labels: Array
+    groups: dict[str, Labels]
+    """The columns of `groups` that describe the rater and not the item."""
+
+
+@dataclass(frozen=True)
+class Lookup:
+    """Turns the study's item codes and row numbers back into text, only when asked."""
+
+    ids: Callable[[Codes], list[str]]
+    place: Callable[[int], str]
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions(Sample):
+    task: Task
+    lookup: Lookup
+    items: Codes
+    """Ascending. One id has one code throughout the study, so methods are matched on these."""
+    runs: tuple[str, ...]
+    row: Codes
+    """(runs, attempts, items): where each entry was read, or −1. The outputs and columns have this shape too."""
+    truth: Array | None = None
+    outputs: dict[Output, Array] = field(default_factory=dict)
+    columns: dict[str, Floats] = field(default_factory=dict)
+    """Ready scores and costs."""
+    clusters: Codes | None = None
+    groups: dict[str, Labels] = field(default_factory=dict)
+    folds: Labels | None = None
+    """(runs, items): the fold of a cross-validation in which each was predicted."""
+    threshold: float | None = None
+    identified: bool = True
+    """False where the files have no item ids, so that an item matches no other run's or method's."""
+    deterministic: bool = False
+    ratings: Ratings | None = None
+    with_ties: "Predictions | None" = None
+    """The same, with the items on which the raters tie and which so have no truth."""
+    caveats: tuple[str, ...] = ()
+
+    @property
+    def truths(self) -> Array:
+        assert self.truth is not None
+        return self.truth
+
+    @property
+    def is_plain(self) -> bool:
+        """One row for each item, and no clusters: counts say everything."""
+        return self.row.shape[:2] == (1, 1) and self.clusters is None
+
+    @cached_property
+    def rankings(self) -> dict[tuple[type[RankMetric], int], RankMetric]:
+        """By kind and run. Sorting is the dearest step, and several analyses need it."""
+        return {}
+
+    def take(self, positions: Codes) -> "Predictions":
+        """These items, given in ascending order."""
+        if len(positions) == len(self.items):
+            return self
+        return replace(
+            self,
+            items=self.items[positions],
+            row=self.row.take(positions, axis=2),
+            truth=None if self.truth is None else self.truth[positions],
+            outputs={name: values.take(positions, axis=2) for name, values in self.outputs.items()},
+            columns={name: values.take(positions, axis=2) for name, values in self.columns.items()},
+            clusters=None if self.clusters is None else self.clusters[positions],
+            groups={name: labels.take(positions) for name, labels in self.groups.items()},
+            folds=self.folds.take(positions) if self.folds else None,
+            with_ties=None,
+        )
+
+    def of_runs(self, positions: list[int]) -> "Predictions":
+        if len(positions) == len(self.runs):
+            return self
+        return replace(
+            self,
+            runs=tuple(self.runs[position] for position in positions),
+            row=self.row[positions],
+            outputs={name: values[positions] for name, values in self.outputs.items()},
+            columns={name: values[positions] for name, values in self.columns.items()},
+            folds=Labels(self.folds.codes[positions], self.folds.names) if self.folds else None,
+        )
+
+    def pooled(self) -> "Predictions":
+        """With the folds of a cross-validation taken together, as parts of a fold are too small to score."""
+        return replace(self, folds=None, caveats=(*self.caveats, POOLED_FOLDS)) if self.folds else self
+
+    def rows(self, output: Output, run: int, units: Units) -> Rows:
+        values = self.outputs[output][run]
+        given = present(values)
+        if len(values) == 1 and given.all():
+            return Rows(self.truths, values[0], np.broadcast_to(1.0, len(self.items)), units.index, units.count)
+        item = np.nonzero(given)[1]
+        return Rows(self.truths[item], values[given], 1 / given.sum(axis=0)[item], units.index[item], units.count)
+
+    def entries(self) -> Iterator[tuple[tuple[int, int, int], str, str]]:
+        """Each entry's index, place and label."""
+        for item in range(len(self.items)):
+            name = f"item {self.lookup.ids(self.items[item : item + 1])[0]}"
+            for run, attempt in np.argwhere(self.row[:, :, item] >= 0).tolist():
+                label = f"{name}, run {self.runs[run]}" if self.runs[run] else name
+                yield (run, attempt, item), self.lookup.place(int(self.row[run, attempt, item])), label
+
+    def describe(self, index: tuple[int, int, int]) -> str:
+        parts = [] if self.truth is None else [f"truth {self.task.text(self.truth[index[2]])}"]
+        for name, values in self.outputs.items():
+            text = f"{values[index]:.10g}" if name == "score" else self.task.text(values[index])
+            parts.append(f"{name} {text}" if present(values[index]) else f"no {name}")
+        return ", ".join(parts or [f"{name} {values[index]:.10g}" for name, values in self.columns.items()])
+
+    def source_rows(self) -> Iterator[SourceRow]:
+        for index, place, label in self.entries():
+            yield SourceRow(place, label, self.describe(index))
+
+
+POOLED_FOLDS = (
+    "Out-of-fold predictions are pooled here, so intervals and tests speak for these trained models only, "
+    "and not for other training data."
+)
+
+
+def shared_positions(a: Codes, b: Codes) -> tuple[Codes, Codes]:
+    """Where the items that two ascending lists have in common stand in each."""
+    if len(a) == len(b) and np.array_equal(a, b):
+        everywhere = np.arange(len(a))
+        return everywhere, everywhere
+    return np.flatnonzero(np.isin(a, b, kind="table")), np.flatnonzero(np.isin(b, a, kind="table"))

@@ -1,0 +1,153 @@
+"""The difference between two methods on the items that they share."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.evidence.items import Items
+from reportgen.evidence.items.formulas import ItemMean
+from reportgen.evidence.items.predictions import shared_positions
+from reportgen.problems import counted, quoted, refusal, some_of
+from reportgen.procedures.items.design import FEWEST_RUNS, Design, discordance
+from reportgen.procedures.items.effects import effect_of
+from reportgen.procedures.items.on_request import as_requested
+from reportgen.procedures.items.scores import THESE_MODELS
+from reportgen.procedures.items.uncertainty import uncertainty
+from reportgen.procedures.items.unpaired import compare_unpaired
+from reportgen.procedures.results import Contrast, Request
+from reportgen.procedures.run_contrasts import compare_runs, refused
+
+_SHARED_ONLY = "Only the items that both sides have are compared, so this is not the difference of their scores."
+_ONE_RUN = "One side has a single run, so its run-to-run noise is not counted."
+
+
+def compare_items(a: Items, b: Items, request: Request) -> Contrast:
+    if not (a.predictions.identified and b.predictions.identified):
+        if a.as_runs and b.as_runs:
+            return compare_runs(a.as_runs, b.as_runs, request)
+        return compare_unpaired(a, b, request)
+    first, second = on_shared_items(a, b)
+    _refuse_conflicting_truths(first, second)
+    contrast = compare_paired(first, second, request)
+    if len(first.predictions.items) == a.item_count == b.item_count:
+        return contrast
+    return replace(contrast, caveats=(*contrast.caveats, _SHARED_ONLY), warnings=(_unshared(a, b),))
+
+
+def on_shared_items(a: Items, b: Items) -> tuple[Items, Items]:
+    """Both, on the items that each has answered."""
+    a, b = (
+        side if side.item_count == len(side.predictions.items) else side.take(np.flatnonzero(side.answered))
+        for side in (a, b)
+    )
+    mine, theirs = shared_positions(a.predictions.items, b.predictions.items)
+    return a.take(mine), b.take(theirs)
+
+
+def _unshared(a: Items, b: Items) -> tuple[str, str]:
+    alone = np.setxor1d(*(side.predictions.items[side.answered] for side in (a, b)), assume_unique=True)
+    names = some_of(map(quoted, a.predictions.lookup.ids(alone[:3])))
+    return (
+        f"are compared on the items that they share, without {counted(len(alone), 'item')} such as {names}",
+        "Score every method on the same items, under the same ids.",
+    )
+
+
+def _refuse_conflicting_truths(a: Items, b: Items) -> None:
+    """Reading checks the truths within a setting, but a method with no level for a factor joins it later."""
+    p, q = a.predictions, b.predictions
+    if p.truth is None or q.truth is None or p.truth is q.truth or np.allclose(p.truth, q.truth, rtol=1e-5):
+        return
+    item = int(np.argmin(np.isclose(p.truth, q.truth, rtol=1e-5)))
+    here, there = (each.lookup.place(int(each.row[:, :, item].max())) for each in (p, q))
+    fact = f"item {quoted(p.lookup.ids(p.items[[item]])[0])} has another truth here than at {there}"
+    raise refusal(here, fact, "An id must mean the same item for every method.")
+
+
+def compare_paired(a: Items, b: Items, request: Request) -> Contrast:
+    """Both have the same items."""
+    if not len(a.predictions.items):
+        return refused(Contrast(value=None), "The two sides have no item in common, so there is no difference.")
+    if a.as_runs and b.as_runs:
+        contrast = compare_runs(a.as_runs, b.as_runs, request)
+        return replace(contrast, counts={**contrast.counts, "item": a.item_count})
+    clusters = b.predictions.clusters if a.predictions.clusters is None else a.predictions.clusters
+    designs = [Design.of(_in_clusters(side, clusters)) for side in (a, b)]
+    contrast = _described(*designs)
+    if contrast.value is None:
+        return refused(contrast, a.formula.undefined)
+    resample = request.statistics.test == "bootstrap"
+    if not resample and all(each.is_counts for each in designs) and _count_the_same_items(*designs):
+        return as_requested(_mcnemar(contrast, *designs), designs, request)
+    found = uncertainty(designs, contrast.value, request, resample=resample)
+    if isinstance(found, str):
+        return refused(contrast, found)
+    crossed = any(each.runs >= FEWEST_RUNS for each in designs)
+    tested = replace(
+        contrast,
+        test="paired_t" if found.kind == "t" else found.kind,
+        interval=found.kind,
+        paired=True,
+        p=found.law.p,
+        bounds=found.law.bounds,
+        se=found.se,
+        df=found.df,
+        effect=effect_of(contrast.value, found.of_units, contrast.n or 0, (a, b), request.metric.sign),
+        plannable=not crossed,
+        reason=f"Both sides have the same items. {found.reason}",
+        caveats=(*contrast.caveats, *found.caveats),
+    )
+    return as_requested(tested, designs, request)
+
+
+def _in_clusters(sample: Items, clusters: np.ndarray | None) -> Items:
+    p = sample.predictions.pooled()
+    return sample.on(replace(p, clusters=clusters) if p.clusters is None and clusters is not None else p)
+
+
+def _count_the_same_items(a: Design, b: Design) -> bool:
+    return isinstance(a.sample.formula, ItemMean) and np.array_equal(a.counted, b.counted)
+
+
+def _described(a: Design, b: Design) -> Contrast:
+    value = None if a.value is None or b.value is None else a.value - b.value
+    if value is not None and abs(value) <= 1e-13 * abs(a.value or 0):
+        value = 0.0
+    items = a.items if isinstance(a.sample.formula, ItemMean) else a.sample.item_count
+    runs = max(a.runs, b.runs)
+    lone = any(each.runs == 1 and not each.sample.predictions.deterministic for each in (a, b))
+    about_runs = (_ONE_RUN if runs >= FEWEST_RUNS else THESE_MODELS,) if lone or runs == 2 else ()
+    return Contrast(
+        value=value,
+        n=a.clusters or items,
+        unit=a.unit,
+        counts={**b.counts, **a.counts, "item": items, "run": runs},
+        caveats=(*a.caveats, *b.caveats, *about_runs),
+    )
+
+
+def _mcnemar(contrast: Contrast, a: Design, b: Design) -> Contrast:
+    pairs, top = discordance(a, b), a.of_rate(1)
+
+    def bounds(alpha: float) -> tuple[float, float]:
+        low, high = pairs.agresti_min(alpha)
+        return low * top, high * top
+
+    spread = math.sqrt(max((pairs.first + pairs.second) / pairs.n - pairs.value**2, 0) / max(pairs.n - 1, 1))
+    return replace(
+        contrast,
+        test="mcnemar",
+        interval="agresti_min",
+        paired=True,
+        p=pairs.mid_p,
+        least_p=lambda n: 0.5**n,
+        bounds=bounds,
+        se=pairs.se * top,
+        df=math.inf,
+        effect=effect_of(pairs.value, spread, pairs.n),
+        reason=(
+            f"A rate on the same items: {pairs.first:,} count for the first side alone and {pairs.second:,} for the "
+            "second, so McNemar's mid-p test applies, with the Agresti–Min interval."
+        ),
+    )

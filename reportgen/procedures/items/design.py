@@ -1,0 +1,139 @@
+"""The design of a sample over items: what is counted, and at which levels."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.evidence.items import Items
+from reportgen.evidence.items.formulas import ItemMean, Marks, OwnRate
+from reportgen.evidence.items.predictions import Mask, Units, compact
+from reportgen.report.findings import FEW_ITEMS_CAVEAT, Unit
+from reportgen.stats.proportions import Discordance
+from reportgen.stats.tallies import Codes
+
+FEWEST_RUNS = 3
+FEWEST_CLUSTERS = 5
+FEW_ITEMS = 30
+
+_UNANSWERED = "Items with no prediction or score are left out, which flatters a method that fails on hard ones."
+_UNDEFINED_RUNS = "The metric is undefined in some runs, which are left out."
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """A sample less the runs in which its metric is undefined."""
+
+    sample: Items
+    whole: Items
+
+    @classmethod
+    def of(cls, sample: Items) -> "Design":
+        defined = np.flatnonzero(np.isfinite(sample.by_run)).tolist()
+        return cls(sample.on(sample.predictions.of_runs(defined)) if defined else sample, sample)
+
+    @property
+    def value(self) -> float | None:
+        scores = self.sample.by_run
+        return float(scores.mean()) if np.isfinite(scores).all() else None
+
+    @property
+    def runs(self) -> int:
+        return len(self.sample.by_run)
+
+    @property
+    def is_clustered(self) -> bool:
+        return self.sample.predictions.clusters is not None
+
+    @cached_property
+    def marks(self) -> Marks | None:
+        formula, p = self.sample.formula, self.sample.predictions
+        has_marks = isinstance(formula, ItemMean) or (isinstance(formula, OwnRate) and p.is_plain)
+        return formula.marks(p) if has_marks and isinstance(formula, ItemMean | OwnRate) else None
+
+    @cached_property
+    def counted(self) -> Mask:
+        """The items in the metric's denominator."""
+        if self.marks is None:
+            return self.sample.answered
+        entries = self.marks.counted
+        return entries[0, 0] if entries.shape[:2] == (1, 1) else np.asarray(entries.any(axis=(0, 1)))
+
+    @cached_property
+    def items(self) -> int:
+        return int(np.count_nonzero(self.counted))
+
+    @cached_property
+    def hits(self) -> Marks | None:
+        """For a rate on which every item is wholly a hit or wholly a miss: one entry an item."""
+        formula, marks = self.sample.formula, self.marks
+        if marks is None or (isinstance(formula, ItemMean) and formula.top is None):
+            return None
+        if marks.values.shape[:2] == (1, 1) and marks.values.dtype == bool:
+            return marks
+        values = marks.by_item()
+        hit, miss = (values > 0).any(axis=0), (values < 1).any(axis=0)
+        return None if (hit & miss).any() else Marks(hit[None, None], (hit | miss)[None, None])
+
+    @property
+    def is_counts(self) -> bool:
+        """Independent hits and misses say everything."""
+        return not self.is_clustered and self.runs < FEWEST_RUNS and self.hits is not None
+
+    @property
+    def of_rate(self) -> Callable[[float], float]:
+        """From the share of hits to the metric. It holds no items, so that an interval may keep it."""
+        formula = self.sample.formula
+        if isinstance(formula, OwnRate):
+            return formula.of_rate
+        top = formula.top if isinstance(formula, ItemMean) else None
+        return lambda rate: rate * (top or 1)
+
+    @cached_property
+    def clusters(self) -> int:
+        codes = self.sample.predictions.clusters
+        return 0 if codes is None else len(compact(codes[self.counted])[0])
+
+    @property
+    def unit(self) -> Unit:
+        return "cluster" if self.is_clustered else "item"
+
+    @property
+    def n(self) -> int:
+        return self.clusters if self.is_clustered else self.items
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        p = self.whole.predictions
+        answers = int(np.count_nonzero(self.whole.formula.answered(p)))
+        levels = {
+            "cluster": self.clusters,
+            "run": self.runs,
+            "attempt": answers if p.row.shape[1] > 1 else 0,
+            "unanswered": int(np.count_nonzero(p.row >= 0)) - answers,
+        }
+        return {"item": self.items} | {level: count for level, count in levels.items() if count}
+
+    @property
+    def caveats(self) -> tuple[str, ...]:
+        applies = {
+            _UNANSWERED: "unanswered" in self.counts,
+            _UNDEFINED_RUNS: self.sample is not self.whole,
+            FEW_ITEMS_CAVEAT: self.value is not None and self.items < FEW_ITEMS,
+        }
+        return (*self.sample.predictions.caveats, *(caveat for caveat, holds in applies.items() if holds))
+
+
+def units_of(clusters: Codes | None, items: int) -> Units:
+    if clusters is None:
+        return Units(np.arange(items), items)
+    used, index = compact(clusters)
+    return Units(index, len(used))
+
+
+def discordance(a: Design, b: Design) -> Discordance:
+    """Of two rates over the same items."""
+    assert a.hits and b.hits
+    first, second = a.hits.values & a.hits.counted, b.hits.values & b.hits.counted
+    return Discordance(int(np.count_nonzero(first & ~second)), int(np.count_nonzero(second & ~first)), a.items)

@@ -1,0 +1,87 @@
+"""One method's score over items."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.evidence.items import Items
+from reportgen.evidence.samples import Floats
+from reportgen.procedures.items.design import Design
+from reportgen.procedures.items.uncertainty import NO_SPREAD, uncertainty
+from reportgen.procedures.results import Request, Score
+from reportgen.procedures.run_scores import OUTLIER_CAVEAT, estimate_runs
+from reportgen.stats.outliers import outlying
+from reportgen.stats.proportions import Proportion
+from reportgen.stats.student import standard_deviation
+
+THESE_MODELS = (
+    "With fewer than three runs, intervals and tests are over items: they speak for these trained models only, "
+    "not for a retraining."
+)
+
+
+def run_scores(sample: Items) -> Floats:
+    """Sorted by id, with NaN where the metric is undefined. A cross-validation gives its folds' scores."""
+    return sample.as_runs.values if sample.as_runs else sample.by_run
+
+
+def estimate_items(sample: Items, request: Request) -> Score:
+    if sample.as_runs:
+        score = estimate_runs(sample.as_runs, request)
+        return replace(score, counts={**score.counts, "item": sample.item_count})
+    return estimate_design(Design.of(sample.on(sample.predictions.pooled())), request)
+
+
+def estimate_design(design: Design, request: Request) -> Score:
+    score = _described(design, request)
+    if score.value is None:
+        why = design.sample.formula.undefined if design.sample.item_count else "No item has a prediction or a score."
+        return replace(score, caveats=(why, *score.caveats), reason=why)
+    if design.is_counts and design.hits:
+        return with_wilson(score, design, design.hits.proportion())
+    found = uncertainty([design], score.value, request)
+    if found == NO_SPREAD and design.hits and (rate := design.hits.proportion()).hits in (0, rate.n):
+        # All right or all wrong has no spread, and is still no certainty. A cluster counts as one item.
+        return with_wilson(score, design, Proportion(design.n if rate.hits else 0, design.n))
+    if isinstance(found, str):
+        return replace(score, caveats=(found, *score.caveats), reason=found)
+    return replace(
+        score,
+        interval=found.kind,
+        bounds=found.law.bounds,
+        se=found.se,
+        df=found.df,
+        reason=found.reason,
+        caveats=(*score.caveats, *found.caveats),
+    )
+
+
+def _described(design: Design, request: Request) -> Score:
+    scores, runs = design.sample.by_run, design.sample.predictions.runs
+    several = design.value is not None and design.runs > 1
+    outliers = tuple(f"run {runs[index]}" for index in np.flatnonzero(outlying(scores))) if several else ()
+    applies = {OUTLIER_CAVEAT: bool(outliers), THESE_MODELS: design.runs == 2}
+    return Score(
+        value=design.value,
+        sd=standard_deviation(scores, ddof=int(request.statistics.sd == "sample")) if several else None,
+        n=design.n,
+        unit=design.unit,
+        counts=design.counts,
+        failed=tuple(f"run {run}" for run in design.whole.predictions.runs if run not in runs),
+        outliers=outliers,
+        median=float(np.median(scores)) if outliers else None,
+        caveats=(*design.caveats, *(caveat for caveat, holds in applies.items() if holds)),
+    )
+
+
+def with_wilson(score: Score, design: Design, rate: Proportion) -> Score:
+    of_rate = design.of_rate
+
+    def bounds(alpha: float) -> tuple[float, float]:
+        low, high = rate.wilson(alpha)
+        return of_rate(low), of_rate(high)
+
+    slope = (of_rate(rate.value + 1e-6) - of_rate(rate.value - 1e-6)) / 2e-6
+    reason = f"A rate over independent {design.unit}s ({rate.hits:,} of {rate.n:,}), with Wilson's interval."
+    return replace(score, interval="wilson", bounds=bounds, se=slope * rate.se, df=math.inf, reason=reason)

@@ -1,0 +1,127 @@
+"""The uncertainty of one score, or of a paired difference, where counts alone do not give it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.evidence.items import Items
+from reportgen.evidence.items.formulas import ItemMean
+from reportgen.evidence.items.metrics import AUROC
+from reportgen.evidence.samples import Floats
+from reportgen.procedures.items.design import FEWEST_CLUSTERS, FEWEST_RUNS, Design, units_of
+from reportgen.procedures.items.resampling import draws_by_run
+from reportgen.procedures.results import Request
+from reportgen.stats.item_bootstrap import run_noise
+from reportgen.stats.rank_metrics import Auroc, delong_se
+from reportgen.stats.resampling import Replicates
+from reportgen.stats.student import Student, weighted_sum
+from reportgen.stats.two_way import filled, jackknife_values, two_way
+
+NO_SPREAD = "The items show no spread, so there is no interval and no test."
+_FEW_CLUSTERS = f"Fewer than {FEWEST_CLUSTERS} clusters give no interval and no test."
+_FEW_ITEMS = "So few items give no interval and no test."
+_FRAGILE = "The metric rests on so few items or clusters that it is undefined without them, and has no interval."
+_SOME_UNDEFINED = "The metric is undefined in many resamples, which are left out, so its interval is rough."
+
+_T_REASONS = {
+    "t": "A mean over independent items, with Student's t.",
+    "cluster_t": "Items come in clusters, so the cluster is the unit of a leave-one-out jackknife, with Student's t.",
+    "two_way_t": "Items are crossed with three or more runs, so the variance counts both, with Student's t.",
+}
+
+
+@dataclass(frozen=True)
+class Uncertainty:
+    kind: str
+    law: Student | Replicates
+    se: float
+    df: float
+    of_units: float
+    """The standard error over items or clusters alone."""
+    reason: str
+    caveats: tuple[str, ...] = ()
+
+
+def uncertainty(
+    designs: Sequence[Design], value: float, request: Request, *, resample: bool = False
+) -> Uncertainty | str:
+    """For one design, or for two on the same items. A text says why there is none."""
+    first = designs[0]
+    if first.is_clustered and first.clusters < FEWEST_CLUSTERS:
+        return _FEW_CLUSTERS
+    is_mean = all(isinstance(each.sample.formula, ItemMean) for each in designs)
+    if first.items < len(designs) + 1 and is_mean:
+        return _FEW_ITEMS
+    sides = [each.sample for each in designs]
+    crossed = any(each.runs >= FEWEST_RUNS for each in designs)
+    if is_mean and not resample:
+        counted = np.flatnonzero(np.any([each.counted for each in designs], axis=0))
+        found = by_pseudo_values([pseudo_values(side.take(counted)) for side in sides], value, first.is_clustered)
+    elif first.is_clustered and not crossed and not resample:
+        found = by_pseudo_values([pseudo_values(side) for side in sides], value, clustered=True)
+    elif not crossed and not resample and all(map(_suits_delong, sides)):
+        found = _delong(sides, value)
+    else:
+        found = _bootstrap(sides, request, crossed)
+    scale = max(float(np.abs(side.by_run).max()) for side in sides)
+    return found if isinstance(found, str) or found.se > 1e-12 * scale else NO_SPREAD
+
+
+def pseudo_values(sample: Items) -> Floats:
+    """(runs, units): numbers whose mean is each run's score, and which vary as it does."""
+    p, formula = sample.predictions, sample.formula
+    if isinstance(formula, ItemMean) and p.clusters is None:
+        return filled(formula.by_item(p))
+    left_out = np.array([tally.left_out() for tally in formula.tallies(p, units_of(p.clusters, len(p.items)))])
+    return sample.by_run[:, None] + jackknife_values(left_out)
+
+
+def by_pseudo_values(sides: list[Floats], value: float, clustered: bool) -> Uncertainty | str:
+    crossed = any(len(side) >= FEWEST_RUNS for side in sides)
+    spread = two_way(sides if crossed else [side.mean(axis=0, keepdims=True) for side in sides])
+    if not math.isfinite(spread.se):
+        return _FRAGILE
+    kind = "two_way_t" if crossed else "cluster_t" if clustered else "t"
+    law = Student(value, spread.se, spread.df)
+    return Uncertainty(kind, law, spread.se, spread.df, spread.of_units, _T_REASONS[kind])
+
+
+def _suits_delong(sample: Items) -> bool:
+    p = sample.predictions
+    return sample.formula is AUROC and p.row.shape[1] == 1 and bool(AUROC.answered(p).all())
+
+
+def _delong(sides: Sequence[Items], value: float) -> Uncertainty | str:
+    def placements(sample: Items) -> Floats:
+        rankings = [AUROC.ranking(sample.predictions, run) for run in range(len(sample.by_run))]
+        return np.array([each.placements for each in rankings if isinstance(each, Auroc)]).mean(axis=0)
+
+    first, *second = (side.predictions.truths == side.predictions.task.positive for side in sides)
+    if min(np.count_nonzero(first), np.count_nonzero(~first)) < 2:
+        return _FEW_ITEMS
+    se = delong_se(placements(sides[0]) - placements(sides[1]) if second else placements(sides[0]), first)
+    reason = "AUROC over independent items, with DeLong's variance."
+    return Uncertainty("delong", Student(value, se, math.inf), se, math.inf, se, reason)
+
+
+def _bootstrap(sides: Sequence[Items], request: Request, crossed: bool) -> Uncertainty | str:
+    rng = request.rng()
+    by_run = draws_by_run(sides, request, rng)
+    defined = np.isfinite(np.vstack(by_run)).all(axis=0)
+    if defined.mean() < 0.75:
+        return _FRAGILE
+    by_run = [draws[:, defined] for draws in by_run]
+    draws = by_run[0].mean(axis=0) - (by_run[1].mean(axis=0) if by_run[1:] else 0)
+    of_units = float(draws.std(ddof=1))
+    parts = [Student(0, of_units, math.inf)]
+    for side, own in zip(sides, by_run, strict=True):
+        if crossed and len(own) > 1:
+            parts.append(noise := run_noise(side.by_run, own))
+            draws = draws + noise.se * rng.standard_t(noise.df, len(draws))
+    total = weighted_sum(parts, [1] * len(parts))
+    over = ("items" if sides[0].predictions.clusters is None else "clusters") + (" and runs" if crossed else "")
+    reason = f"A percentile bootstrap over {over}, with {request.statistics.resamples:,} resamples."
+    caveats = (_SOME_UNDEFINED,) if defined.mean() < 0.95 else ()
+    return Uncertainty("bootstrap", Replicates(draws), total.se, total.df, of_units, reason, caveats)

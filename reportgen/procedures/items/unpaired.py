@@ -1,0 +1,87 @@
+"""Differences between scores on different items: two datasets, or a group and the rest."""
+
+import math
+from dataclasses import replace
+
+from reportgen.evidence.items import Items
+from reportgen.procedures.items.design import Design
+from reportgen.procedures.items.effects import standardized
+from reportgen.procedures.items.scores import estimate_items
+from reportgen.procedures.results import Contrast, Request, Score
+from reportgen.procedures.run_contrasts import refused
+from reportgen.report.findings import Effect
+from reportgen.stats.effects import Standardized
+from reportgen.stats.proportions import Proportion, fisher_p, newcombe
+from reportgen.stats.student import Student, weighted_sum
+
+
+def compare_unpaired(a: Items, b: Items, request: Request) -> Contrast:
+    scores = [estimate_items(side, replace(request, key=f"{request.key}/{index}")) for index, side in enumerate((a, b))]
+    contrast = compare_scores(*scores)
+    first, second = Design.of(a), Design.of(b)
+    if contrast.value is None or a.as_runs or b.as_runs or not (first.is_counts and second.is_counts):
+        return contrast
+    assert first.hits and second.hits
+    return by_fisher(contrast, first, first.hits.proportion(), second.hits.proportion())
+
+
+def compare_scores(a: Score, b: Score) -> Contrast:
+    """Welch's test on two independent scores, from their standard errors."""
+    smaller = min(a, b, key=lambda score: score.n or 0)
+    contrast = Contrast(
+        value=None if a.value is None or b.value is None else a.value - b.value,
+        n=smaller.n,
+        unit=smaller.unit,
+        counts=smaller.counts,
+        caveats=(*a.caveats, *b.caveats),
+        reason="The two scores rest on different items, so their standard errors are combined as independent.",
+    )
+    if a.value is None or b.value is None:
+        return refused(contrast, "One of the two scores is undefined, so there is no difference.")
+    if a.se is None or b.se is None or not (a.se or b.se):
+        return refused(contrast, "One of the two scores has no standard error, so the difference has no test.")
+    law = weighted_sum([Student(a.value, a.se, a.df or math.inf), Student(b.value, b.se, b.df or math.inf)], [1, -1])
+    effect = _pooled_effect(law.value, (a.se, a.n or 0), (b.se, b.n or 0))
+    return replace(
+        contrast,
+        test="welch",
+        interval="t",
+        paired=False,
+        p=law.p,
+        bounds=law.bounds,
+        se=law.se,
+        df=law.df,
+        effect=effect,
+    )
+
+
+def by_fisher(contrast: Contrast, design: Design, a: Proportion, b: Proportion) -> Contrast:
+    """`design` gives the scale. Newcombe's interval is for rates, so F1 keeps the interval that it came with."""
+    top = design.of_rate(1)
+    tested = replace(contrast, test="fisher", paired=False, p=fisher_p(a, b))
+    if design.of_rate(0.5) != top / 2:
+        return tested
+
+    def bounds(alpha: float) -> tuple[float, float]:
+        low, high = newcombe(a, b, alpha)
+        return low * top, high * top
+
+    return replace(
+        tested,
+        interval="newcombe",
+        bounds=bounds,
+        se=top * math.hypot(a.se, b.se),
+        df=math.inf,
+        effect=_pooled_effect(a.value - b.value, (a.se, a.n), (b.se, b.n)),
+        reason=(
+            f"Two rates on different items, {a.hits:,} of {a.n:,} and {b.hits:,} of {b.n:,}, "
+            "with Fisher's exact test and Newcombe's interval."
+        ),
+    )
+
+
+def _pooled_effect(value: float, *sides: tuple[float, int]) -> Effect | None:
+    """Each side is a standard error and its count."""
+    df = sum(n - 1 for _, n in sides)
+    pooled = math.sqrt(sum(se * se * n * (n - 1) for se, n in sides) / df) if df >= 2 else 0
+    return standardized(Standardized(value / pooled, df)) if pooled else None
