@@ -20,6 +20,9 @@ class Venue:
     """For tables. A figure's caption is always below."""
     outline_figure_text: bool = False
     """The venue forbids both kinds of font that matplotlib can embed."""
+    text_height: float = 9.0
+    smallest_table_size: float = 8
+    numbered_citations: bool = False
 
     @property
     def two_columns(self) -> bool:
@@ -30,13 +33,17 @@ VENUES = {
     "neurips": Venue(5.5, 5.5, "times", 10, 10, 10),
     "iclr": Venue(5.5, 5.5, "times", 10, 10, 10),
     "icml": Venue(6.75, 3.25, "times", 10, 10, 9),
-    "acl": Venue(6.299, 3.031, "times", 11, 11, 10, caption_above=False),
-    "cvpr": Venue(6.875, 3.281, "times", 10, 10, 9),
-    "aaai": Venue(7.0, 3.313, "times", 10, 10, 10, caption_above=False, outline_figure_text=True),
-    "ieee": Venue(7.14, 3.487, "times", 10, 8, 8),
-    "acm": Venue(7.006, 3.337, "libertine", 9, 9, 9),
-    "lncs": Venue(4.803, 4.803, "computer_modern", 10, 9, 9),
-    "jmlr": Venue(6.0, 6.0, "computer_modern", 11, 11, 11),
+    "acl": Venue(6.299, 3.031, "times", 11, 11, 10, caption_above=False, text_height=9.7),
+    "cvpr": Venue(6.875, 3.281, "times", 10, 10, 9, text_height=8.875, numbered_citations=True),
+    "aaai": Venue(
+        7.0, 3.313, "times", 10, 10, 10, caption_above=False, outline_figure_text=True, smallest_table_size=9
+    ),
+    "ieee": Venue(7.14, 3.487, "times", 10, 8, 8, text_height=9.25, smallest_table_size=7, numbered_citations=True),
+    "acm": Venue(7.006, 3.337, "libertine", 9, 9, 9, text_height=8.66, smallest_table_size=7, numbered_citations=True),
+    "lncs": Venue(
+        4.803, 4.803, "computer_modern", 10, 9, 9, text_height=7.598, smallest_table_size=7, numbered_citations=True
+    ),
+    "jmlr": Venue(6.0, 6.0, "computer_modern", 11, 11, 11, text_height=8.5),
     "tmlr": Venue(6.5, 6.5, "computer_modern", 10, 10, 10),
 }
 

@@ -1,0 +1,95 @@
+"""Any text as LaTeX that prints it."""
+
+import re
+import unicodedata
+from functools import cache, lru_cache
+from itertools import pairwise
+
+from reportgen.outputs.latex.characters import ACCENTS, ACCENTS_BELOW, SYMBOLS
+
+# TeX would join these pairs into other glyphs.
+_LIGATURES = ("--", ",,", "''", "``", "!`", "?`")
+_OPENING_QUOTE = re.compile(r'(?<![^ (\[])"(?=\S)')
+_SPACES = re.compile(r"[^\S\u00a0\u2009\u202f]+")
+_WORD = re.compile(r"[^ ]* +|[^ ]+")
+_PART = re.compile(r".{1,18}?(?:[/_,:;=|\]-]+ *|$)|.{1,10} *")
+_LONGEST_WORD = 20
+_SCRIPTS = {"<super>": r"\textsuperscript", "<sub>": r"\textsubscript"}
+
+
+def printable(text: str) -> str:
+    """The text with single spaces, and with a stand-in such as [U+6A21] for each character that pdfLaTeX lacks."""
+    if text.isascii() and text.isprintable() and "  " not in text:
+        return text
+    return "".join(sign if _latex(sign) is not None else f"[U+{ord(sign):04X}]" for sign in _normalised(text))
+
+
+def is_lost(text: str) -> bool:
+    """Whether the text needs a stand-in."""
+    return not text.isascii() and any(_latex(sign) is None for sign in _normalised(text))
+
+
+@lru_cache(maxsize=1 << 14)
+def escaped(text: str) -> str:
+    parts = [_latex(sign) or "" for sign in _OPENING_QUOTE.sub("“", printable(text))]
+    pairs = pairwise(["", *parts])
+    latex = "".join("{}" + part if before[-1:] + part[:1] in _LIGATURES else part for before, part in pairs)
+    # After \\, a rule or \item, TeX would take these for that command's options.
+    return re.sub(r"^( ?)([\[*])", r"\1{\2}", latex)
+
+
+def pieces(text: str) -> list[str]:
+    """Printable text, cut after each space and inside each word that is too long for a narrow column."""
+    words = _WORD.findall(printable(text))
+    return [part for word in words for part in (_PART.findall(word) if len(word) > _LONGEST_WORD else [word])]
+
+
+def breakable(text: str) -> str:
+    """As `escaped`, with leave to break a line inside a very long word."""
+    parts = pieces(text)
+    if all(part.endswith(" ") for part in parts[:-1]):
+        return escaped(text)
+    joined = "".join(escaped(part) + ("" if part.endswith(" ") else r"\allowbreak{}") for part in parts[:-1])
+    return joined + escaped(parts[-1])
+
+
+def _normalised(text: str) -> str:
+    spaced = _SPACES.sub(" ", unicodedata.normalize("NFC", text))
+    return "".join(sign for sign in spaced if not _is_invisible(sign))
+
+
+def _is_invisible(sign: str) -> bool:
+    return unicodedata.category(sign) in ("Cc", "Cf") or "\ufe00" <= sign <= "\ufe0f"
+
+
+@cache
+def _latex(sign: str) -> str | None:
+    if sign in SYMBOLS:
+        return SYMBOLS[sign].latex
+    if sign.isascii():
+        return sign
+    return _accented(sign) or _compatible(sign)
+
+
+def _accented(sign: str) -> str | None:
+    base, *marks = unicodedata.normalize("NFD", sign)
+    if not (base.isascii() and base.isalpha() and marks and all(mark in ACCENTS for mark in marks)):
+        return None
+    commands = [ACCENTS[mark] for mark in marks]
+    above = [command for command in commands if command not in ACCENTS_BELOW]
+    if len(above) > 1:  # TeX cannot stack two accents.
+        return None
+    latex = r"\i" if base == "i" and above else base
+    for command in sorted(commands, key=ACCENTS_BELOW.__contains__):
+        latex = f"\\{command}{{{latex}}}"
+    return latex
+
+
+def _compatible(sign: str) -> str | None:
+    """Superscripts, ligatures, wide letters and the like, by their plain forms."""
+    plain = unicodedata.normalize("NFKC", sign).replace("\u2044", "/")
+    parts = [_latex(part) for part in plain] if plain != sign else [None]
+    if None in parts:
+        return None
+    script = _SCRIPTS.get(unicodedata.decomposition(sign).partition(" ")[0], "")
+    return f"{script}{{{''.join(filter(None, parts))}}}"

@@ -1,0 +1,85 @@
+"""How wide TeX sets a text, from the metrics of the venues' fonts."""
+
+import unicodedata
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal
+
+from reportgen.outputs.latex.characters import SYMBOLS
+from reportgen.outputs.venues import Typeface
+
+Face = Literal["upright", "bold", "italic"]
+
+# Thousandths of an em for the characters from space to tilde, as in the TFM files ptm*8t and ec-lm*10.
+_TIMES = {
+    "upright": """
+        250 333 408 500 500 833 778 333 333 333 500 564 250 333 250 278 500 500 500 500 500 500 500 500 500 500 278
+        278 564 564 564 444 921 722 667 667 722 611 556 722 722 333 389 722 611 889 722 722 556 722 667 556 611 722
+        722 944 722 722 611 333 278 333 469 500 333 444 500 444 500 444 333 500 500 278 278 500 278 778 500 500 500
+        500 333 389 278 500 500 722 500 500 444 480 200 480 541
+    """,
+    "bold": """
+        250 333 555 500 500 1000 833 333 333 333 500 570 250 333 250 278 500 500 500 500 500 500 500 500 500 500 333
+        333 570 570 570 500 930 722 667 722 722 667 611 778 778 389 500 778 667 944 722 778 611 778 722 556 667 722
+        722 1000 722 722 667 333 278 333 581 500 333 500 556 444 556 444 333 500 556 278 333 556 278 833 556 500 556
+        556 444 389 333 556 500 722 500 500 444 394 220 394 520
+    """,
+    "italic": """
+        250 333 420 500 500 833 778 333 333 333 500 675 250 333 250 278 500 500 500 500 500 500 500 500 500 500 333
+        333 675 675 675 500 920 611 611 667 722 611 611 722 722 333 444 667 556 833 667 722 611 722 611 500 556 722
+        611 833 611 556 556 389 278 389 422 500 333 500 500 444 500 444 278 500 500 278 278 444 278 722 500 500 500
+        500 389 389 278 500 444 667 444 444 389 400 275 400 541
+    """,
+}
+_MODERN = {
+    "upright": """
+        333 278 374 833 500 833 778 278 389 389 500 778 278 333 278 500 500 500 500 500 500 500 500 500 500 500 278
+        278 778 778 778 472 778 750 708 722 764 681 653 785 750 361 514 778 625 917 750 778 681 778 736 556 722 750
+        750 1028 750 750 611 278 500 278 556 750 278 500 556 444 556 444 306 500 556 278 306 528 278 833 556 500 556
+        528 392 394 389 556 528 722 528 528 444 500 278 500 556
+    """,
+    "bold": """
+        383 350 481 958 575 958 894 319 447 447 575 894 319 383 319 575 575 575 575 575 575 575 575 575 575 575 319
+        319 894 894 894 543 894 869 818 831 882 756 724 904 900 436 594 901 692 1092 900 864 786 864 863 639 800 885
+        869 1189 869 869 703 319 575 319 556 869 319 559 639 511 639 527 351 575 639 319 351 607 319 958 639 575 639
+        607 474 454 447 639 607 831 607 607 511 575 319 575 556
+    """,
+    "italic": """
+        358 307 401 818 500 818 767 307 409 409 511 767 307 358 307 511 511 511 511 511 511 511 511 511 511 511 307
+        307 778 767 778 511 767 743 704 716 755 678 653 774 743 386 525 769 627 897 743 767 678 767 729 562 716 743
+        743 999 743 743 613 307 500 307 556 743 307 511 460 460 511 460 307 460 511 307 307 460 256 818 562 511 511
+        460 422 409 332 537 460 664 464 486 409 500 278 500 556
+    """,
+}
+# Computer Modern is cut wider for each smaller size.
+_OPTICAL = {9.0: 1.03, 8.0: 1.065, 7.0: 1.14}
+# Kerning is left out, and a few pairs are kerned apart.
+_MARGIN = 1.005
+
+
+@cache
+def _widths(times: bool, face: Face) -> dict[str, float]:
+    thousandths = (_TIMES if times else _MODERN)[face].split()
+    letters = {chr(32 + offset): int(width) / 1000 for offset, width in enumerate(thousandths)}
+    # Symbols come from the math fonts, which are Computer Modern's even beside Times.
+    optical = _OPTICAL[8.0] if times else 1.0
+    return letters | {sign: symbol.width * optical for sign, symbol in SYMBOLS.items() if symbol.width is not None}
+
+
+@dataclass(frozen=True)
+class Font:
+    """Libertine is measured as Computer Modern, which is wider, and which acmart uses where Libertine is missing."""
+
+    typeface: Typeface
+
+    def ems(self, text: str, face: Face = "upright") -> float:
+        """The width of printable text."""
+        widths = _widths(self.typeface == "times", face)
+        try:
+            return sum(map(widths.__getitem__, text))
+        except KeyError:
+            return sum(widths.get(sign) or widths.get(unicodedata.normalize("NFD", sign)[0], 0.8) for sign in text)
+
+    def em(self, size: float) -> float:
+        """The points that one em of `ems` takes at this size."""
+        return size * _MARGIN * (1.0 if self.typeface == "times" else _OPTICAL.get(size, 1.0))

@@ -1,0 +1,117 @@
+"""Which template makes which file, and what it is given."""
+
+from typing import Any
+
+from jinja2 import pass_eval_context
+from markupsafe import Markup
+
+from reportgen.document.nodes import Section
+from reportgen.document.tables import Table
+from reportgen.outputs.latex import numbers
+from reportgen.outputs.latex.extents import Ruler
+from reportgen.outputs.latex.figures import Picture, pictures
+from reportgen.outputs.latex.floats import lay_out
+from reportgen.outputs.latex.inline import Printer, label_of
+from reportgen.outputs.rendering import Files, Rendering
+from reportgen.outputs.templating import Templates
+from reportgen.outputs.venues import venue_named
+from reportgen.problems import quoted, some_of
+
+# Jinja's usual marks are all made of braces, percent signs and hashes, which LaTeX needs.
+_SYNTAX = {
+    "block_start_string": "<%",
+    "block_end_string": "%>",
+    "variable_start_string": "<<",
+    "variable_end_string": ">>",
+    "comment_start_string": "<#",
+    "comment_end_string": "#>",
+}
+
+
+class Fragments:
+    def __init__(self, rendering: Rendering) -> None:
+        self._rendering = rendering
+        self._document = rendering.document
+        self._venue = venue_named(self._document.venue)
+        self._ruler = Ruler(self._venue)
+        self._printer = printer = Printer(self._document)
+        filters = {
+            "unbroken": printer.unbroken,
+            "label": lambda block: Markup(label_of(block)),
+            "marker": numbers.marker,
+            "kind": lambda node: type(node).__name__,
+            "pt": lambda length: Markup(f"{round(length, 2):g}pt"),
+        }
+        # Asking for the context keeps Jinja from escaping constants as HTML while it compiles.
+        finalize = pass_eval_context(lambda _, value: printer(value))
+        self._templates = Templates(rendering.overrides, finalize, filters, autoescape=True, **_SYNTAX)
+
+    def files(self) -> Files:
+        blocks = self._document.walk()
+        tables = {each.id: each for each in blocks if isinstance(each, Table) and each.for_paper and each.columns}
+        drawn = pictures(self._rendering, self._venue, self._ruler)
+        files: Files = {}
+        for table in tables.values():
+            files |= self._table(table)
+        for picture in drawn:
+            files |= self._figure(picture)
+        files |= self._numbers() | self._prose()
+        files["preview.tex"] = self._render(
+            "preview.tex",
+            tables=list(tables.values()),
+            figures=[picture.figure for picture in drawn],
+            citations=dict(self._printer.citations),
+        )
+        self._warn_of_stand_ins()
+        return {f"latex/{name}": content for name, content in files.items()}
+
+    def _table(self, table: Table) -> Files:
+        layout = lay_out(table, self._venue, self._ruler)
+        if not layout.fits:
+            remedy = "Shorten its labels, or put fewer coordinates in its rows."
+            self._rendering.problems.warn(f"latex/tables/{table.id}.tex", "this table is wider than the page", remedy)
+        bodies = [
+            [Markup(self._text("tabular.tex", table=table, tabular=each)) for each in page] for page in layout.floats
+        ]
+        return {
+            f"tables/{table.id}.tex": self._render("table.tex", table=table, wide=layout.wide, floats=bodies),
+            f"tabulars/{table.id}.tex": self._render(
+                "bare.tex", table=table, wide=layout.wide, tabulars=[body for page in bodies for body in page]
+            ),
+        }
+
+    def _figure(self, picture: Picture) -> Files:
+        figure = picture.figure
+        fragment = self._render("figure.tex", figure=figure, wide=picture.wide, share=picture.share)
+        return {f"figures/{figure.id}.tex": fragment, f"figures/{figure.id}.pdf": picture.content}
+
+    def _numbers(self) -> Files:
+        found = self._document.numbers
+        entries = numbers.entries(found, self._rendering.problems)
+        return {"numbers.tex": self._render("numbers.tex", entries=entries, fields=numbers.field_names(found))}
+
+    def _prose(self) -> Files:
+        return {
+            "methods.tex": self._render("methods.tex", section=self._section("methods")),
+            "methods.bib": self._render("methods.bib"),
+            "checklist.tex": self._render("checklist.tex"),
+            "gaps.tex": self._render("gaps.tex", section=self._section("gaps")),
+        }
+
+    def _section(self, name: str) -> Section:
+        sections = (*self._document.sections, *self._document.appendices)
+        return next((section for section in sections if section.id == name), Section(name, name.capitalize(), ()))
+
+    def _text(self, name: str, **context: Any) -> str:
+        return self._templates.render(f"latex/{name}", document=self._document, venue=self._venue, **context)
+
+    def _render(self, name: str, **context: Any) -> bytes:
+        return self._text(name, **context).encode("utf-8", "replace")
+
+    def _warn_of_stand_ins(self) -> None:
+        if lost := self._printer.lost:
+            self._rendering.problems.warn(
+                "latex",
+                f"pdfLaTeX cannot print {some_of(map(quoted, lost))}, so stand-ins of the form [U+6A21] appear",
+                "Give a name its own `latex:` or `label:` in the manifest, and reword any other text.",
+            )

@@ -1,0 +1,68 @@
+"""The entries of numbers.tex, which TeX holds in memory all at once."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from markupsafe import Markup
+
+from reportgen.outputs.latex.escaping import escaped
+from reportgen.problems import Problems, counted, quoted, some_of
+
+# TeX Live gives TeX 5 million words, of which LaTeX and a conference's class take up to half. A word holds one token.
+_MOST_TOKENS = 2_000_000
+_TOKENS_PER_FIELD = 3
+_MATH = re.compile(r"\$([^$]+)\$")
+_UNREADABLE = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
+
+
+@dataclass(frozen=True)
+class Entry:
+    key: Markup
+    fields: Markup
+    """Each field's marker, and then its text in braces."""
+
+
+def marker(field: str) -> Markup:
+    """The control sequence that stands before a field's text. It is only searched for, and never run."""
+    return Markup("\\" + re.sub("[^a-z]", "", field))
+
+
+def entries(numbers: dict[str, dict[str, str]], problems: Problems) -> list[Entry]:
+    keys = _citable(list(numbers), problems)
+    kept, tokens = [], 0
+    markers = {field: str(marker(field)) for field in field_names(numbers)}
+    for key in keys:
+        texts = {markers[field]: _in_any_mode(text) for field, text in numbers[key].items()}
+        tokens += sum(len(text) + _TOKENS_PER_FIELD for text in numbers[key].values())
+        if tokens > _MOST_TOKENS:
+            message = f"TeX's memory holds {len(kept):,} of the {len(keys):,} findings; those from {quoted(key)} on are left out"
+            problems.warn("latex/numbers.tex", message, "To cite one of them, report fewer metrics or baselines.")
+            break
+        kept.append(Entry(Markup(key), Markup("".join(f"{name}{{{text}}}" for name, text in texts.items()))))
+    return kept
+
+
+def field_names(numbers: dict[str, dict[str, str]]) -> list[str]:
+    return list({"value": None} | {field: None for fields in numbers.values() for field in fields})
+
+
+def _in_any_mode(text: str) -> str:
+    """Digits that read the same in text and in a formula."""
+    if text.replace(".", "").isdecimal():
+        return text
+    if text.isalpha():
+        return rf"\textnormal{{{escaped(text)}}}"
+    latex = _MATH.sub(r"\\ensuremath{\1}", escaped(text))
+    return re.sub(r"(?<=\d),(?=\d)", "{,}", latex)
+
+
+def _citable(keys: list[str], problems: Problems) -> list[str]:
+    """TeX reads any run of spaces as one, and must never answer for one key with another's number."""
+    as_read = {key: re.sub("[ \t]+", " ", key) for key in keys}
+    uses = Counter(as_read.values())
+    unfit = dict.fromkeys(key for key in keys if uses[as_read[key]] > 1 or _UNREADABLE.search(key))
+    if unfit:
+        message = f"LaTeX cannot read or tell apart {counted(len(unfit), 'key')}: {some_of(map(repr, unfit), 2)}"
+        problems.warn("latex/numbers.tex", message, "Give plainer names with `rename`.")
+    return [key for key in keys if key not in unfit]
