@@ -11,7 +11,10 @@ from pathlib import Path
 from reportgen.problems import some_of
 
 SERIF = "STIXGeneral"
-FALLBACKS = ("DejaVuSerif", "DejaVuSans")
+BOLD = "STIXGeneralBol"
+ITALIC = "STIXGeneralItalic"
+MONO = "DejaVuSansMono"
+FALLBACK = "DejaVuSans"
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
@@ -24,17 +27,25 @@ def font_file(name: str) -> Path:
 
 
 @cache
-def characters_of(name: str) -> frozenset[str]:
+def advances(name: str) -> dict[str, float]:
+    """The characters of a font, and the width of each in em."""
     from fontTools.ttLib import TTFont
 
-    with TTFont(font_file(name), lazy=True) as font:
+    with silenced("fontTools"), TTFont(font_file(name), lazy=True) as font:
         # Numbers in place of the glyphs' names, which take long to read.
         font.setGlyphOrder([str(number) for number in range(font["maxp"].numGlyphs)])
-        return frozenset(map(chr, font.getBestCmap()))
+        metrics, em = font["hmtx"].metrics, font["head"].unitsPerEm
+        return {chr(code): metrics[glyph][0] / em for code, glyph in font.getBestCmap().items()}
 
 
 def is_covered(character: str) -> bool:
-    return any(character in characters_of(name) for name in (SERIF, *FALLBACKS))
+    return any(character in advances(name) for name in (SERIF, FALLBACK))
+
+
+def em_width(text: str, font: str = SERIF) -> float:
+    """Without kerning. A character that our fonts lack is taken to be as wide as a Chinese one."""
+    own = advances(font)
+    return sum(own[each] if each in own else advances(FALLBACK).get(each, 1.0) for each in text)
 
 
 def without_controls(text: str) -> str:

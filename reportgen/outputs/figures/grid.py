@@ -7,7 +7,7 @@ from typing import Any
 
 from reportgen.document.figures import IntervalPlot, LinePlot, MatrixPlot, Panel, RankPlot, ScatterPlot
 from reportgen.outputs.figures.canvas import XY, Canvas, Picture
-from reportgen.outputs.figures.intervals import Intervals, rows_of
+from reportgen.outputs.figures.intervals import Intervals, folded, rows_of
 from reportgen.outputs.figures.legend import legend
 from reportgen.outputs.figures.lines import Lines
 from reportgen.outputs.figures.matrix import Matrix
@@ -56,10 +56,12 @@ class _Grid:
 
 def arranged(panels: Sequence[Panel], style: Style) -> Picture:
     """Type shrinks only where the widest arrangement is still taller than a page."""
+    if len(panels) == 1 and isinstance(panels[0], IntervalPlot):
+        panels = folded(panels[0])
     narrow, wide = _grid(panels, style, style.narrow), _grid(panels, style, style.wide)
     if narrow.fits and (narrow.down <= wide.down or len(panels) <= 2):
         picture = _picture(narrow, style)
-        if picture.height <= style.tallest:
+        if picture.height <= (style.tallest if narrow.down <= wide.down else style.tallest * 0.4):
             return picture
     picture, scale = _picture(wide, style), 1.0
     while picture.height * scale > style.tallest:

@@ -7,11 +7,13 @@ from dataclasses import replace
 from reportgen.document.figures import IntervalPlot, Point
 from reportgen.outputs.figures.canvas import Box, Canvas, Dots, Key, Stroke
 from reportgen.outputs.figures.plot import Plot, Slot
-from reportgen.outputs.figures.scales import scale_of
+from reportgen.outputs.figures.scales import Scale, scale_of
 from reportgen.outputs.figures.style import GRID_LINE, INK, REFERENCE, text_colour
 
 _DODGE = 6.0
 _RUNS_BELOW = 4.8
+_ROOMY_ROWS = 10
+_MOST_ROWS = 36
 
 
 def rows_of(panel: IntervalPlot) -> list[tuple[str, list[Point]]]:
@@ -19,6 +21,23 @@ def rows_of(panel: IntervalPlot) -> list[tuple[str, list[Point]]]:
     for name, points in itertools.groupby(panel.points, lambda point: point.row):
         rows += [(name, list(points))] if name else [(point.label, [point]) for point in points]
     return rows
+
+
+def folded(panel: IntervalPlot) -> list[IntervalPlot]:
+    """A very long list goes on in a second panel with the same scale."""
+    rows = rows_of(panel)
+    if len(rows) <= _MOST_ROWS:
+        return [panel]
+    scale = _scale(panel)
+    axis = replace(panel.axis, limits=(scale.low, scale.high))
+    cut = sum(len(points) for _, points in rows[: (len(rows) + 1) // 2])
+    return [replace(panel, axis=axis, points=points) for points in (panel.points[:cut], panel.points[cut:])]
+
+
+def _scale(panel: IntervalPlot) -> Scale:
+    values = [point.value for point in panel.points]
+    extents = [value for point in panel.points for value in (*(point.interval or ()), *point.runs)]
+    return scale_of(panel.axis, values + ([] if panel.reference is None else [panel.reference]), extents)
 
 
 class Intervals(Plot):
@@ -32,14 +51,13 @@ class Intervals(Plot):
         self._names = [self.small.wrapped(name, room, 3) for name, _ in self._rows]
         self.left = max(map(self.small.width, self._names), default=0) + 6 if slot.names_rows else 4
         self._has_runs = any(len(point.runs) > 1 for point in panel.points)
-        values = [point.value for point in panel.points]
-        extents = [value for point in panel.points for value in (*(point.interval or ()), *point.runs)]
-        self._scale = scale_of(panel.axis, values + ([] if panel.reference is None else [panel.reference]), extents)
+        self._scale = _scale(panel)
 
     def draw(self, canvas: Canvas, width: float) -> None:
         step = _DODGE + (_RUNS_BELOW if self._has_runs else 0)
+        air = 2.5 if len(self._rows) <= _ROOMY_ROWS else 0.5
         heights = [
-            max(self.small.height(name) + 2.5, step * len(points) + 6.5)
+            max(self.small.height(name), step * len(points) + 3) + air
             for name, (_, points) in zip(self._names, self._rows, strict=True)
         ]
         edges = list(itertools.accumulate(heights, initial=0.0))

@@ -12,7 +12,7 @@ from matplotlib.textpath import text_to_path
 from reportgen.outputs.fonts import is_covered, without_controls
 from reportgen.outputs.venues import Typeface
 
-_SERIF = ("STIXGeneral", "DejaVu Serif", "DejaVu Sans")
+_SERIF = ("STIXGeneral", "DejaVu Sans")
 # Computer Modern keeps other signs in these places: its "<" is an inverted exclamation mark.
 _MISPLACED_IN_CM = frozenset('"<>\\^_`{|}~')
 _PIECES = re.compile(r".+?(?:[ _/,;:=-]+|$)")

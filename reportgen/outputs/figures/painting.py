@@ -54,7 +54,7 @@ def _add(figure: Figure, artist: Artist, mark: Mark, transform: Transform) -> No
     artist.set_zorder(1)
     if isinstance(mark, Stroke | Area) and mark.clip:
         left, top, right, bottom = mark.clip
-        artist.set_clip_box(TransformedBbox(Bbox([[left, bottom], [right, top]]), transform))
+        artist.set_clip_box(TransformedBbox(Bbox([[left, top], [right, bottom]]), transform))
     figure.add_artist(artist)
 
 

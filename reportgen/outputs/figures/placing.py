@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.outputs.figures.canvas import XY, Box
 
-_DISTANCES = (4.5, 8.0, 14.0, 22.0, 32.0, 45.0)
+_DISTANCES = (4.5, 7.0, 11.0, 16.0, 23.0, 32.0, 45.0)
 _ANGLES = (0, 180, 90, 270, 45, 135, 315, 225, 22, 158, 338, 202, 68, 112, 292, 248)
 NEAR = 8.5
 """Beyond this distance a label needs a leader."""
@@ -32,7 +32,8 @@ def spread(wanted: Sequence[float], sizes: Sequence[float], low: float, high: fl
 class Placer:
     """Places one label after another. A label never covers a `solid` point, and avoids the `faint` ones."""
 
-    def __init__(self, area: Box, solid: Sequence[XY], faint: Sequence[XY]) -> None:
+    def __init__(self, area: Box, solid: Sequence[XY], faint: Sequence[XY], crowded: bool) -> None:
+        self._distances = [distance for distance in _DISTANCES if distance > NEAR or not crowded]
         self._area = area
         self._solid = np.array(solid).reshape(-1, 2)
         self._faint = np.array(faint).reshape(-1, 2)
@@ -52,7 +53,7 @@ class Placer:
         return best
 
     def _candidates(self, spot: XY, width: float, height: float) -> Iterator[tuple[float, Box]]:
-        for distance, (rank, angle) in itertools.product(_DISTANCES, enumerate(_ANGLES)):
+        for distance, (rank, angle) in itertools.product(self._distances, enumerate(_ANGLES)):
             across, up = math.cos(math.radians(angle)), math.sin(math.radians(angle))
             left = spot[0] + across * distance - width * (0.5 - min(max(across * 1.5, -0.5), 0.5))
             top = spot[1] - up * distance - height * (0.5 + min(max(up * 0.75, -0.5), 0.5))
@@ -68,7 +69,7 @@ class Placer:
 
     def _clutter(self, spot: XY, box: Box) -> float:
         """Without a leader, a label as near to another spot as to its own could be read as that one's."""
-        clutter = min(4.0 * _count(self._faint, box.grown(0.8)), 60)
+        clutter = min(7.0 * _count(self._faint, box.grown(0.8)), 150)
         if math.dist(spot, nearest(box, spot)) < NEAR:
             clutter += 12 * max(_count(self._solid, box.grown(NEAR)) - 1, 0)
         return clutter

@@ -16,11 +16,10 @@ _OVERHANG = 7.0
 
 
 class Ranks(Plot):
-    least_width = 110.0
-
     def __init__(self, panel: RankPlot, slot: Slot) -> None:
         super().__init__(slot)
         self._panel = panel
+        self.least_width = max(70, 12 * len(panel.ranks))
         self._half = math.ceil(len(panel.ranks) / 2)
         self._names = [self.small.wrapped(rank.label, slot.width * 0.25, 3) for rank in panel.ranks]
         self._digits = max((self.small.width(rank.text) for rank in panel.ranks), default=0) + 5

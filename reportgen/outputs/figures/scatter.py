@@ -87,7 +87,8 @@ class Scatter(XYPlot):
         width = area.right
         solid = [self._at(spot, width) for spot in (*self._detailed, *([] if self._few else self._frontier))]
         faint = [self._at(spot, width) for spot in self._panel.spots]
-        placer = Placer(Box(2, -2, width + self.right, area.bottom - 1), solid, faint + _points_of(paths))
+        room = Box(2, -2, width + self.right, area.bottom - 1)
+        placer = Placer(room, solid, faint + _points_of(paths), crowded=not self._few)
         for spot in self._worth_naming(width):
             name = self.small.wrapped(spot.label, max(width * 0.42, 70))
             at, pen = self._at(spot, width), self._pen(spot)

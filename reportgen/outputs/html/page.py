@@ -1,0 +1,57 @@
+"""Fills the HTML templates, for a browser or for the PDF."""
+
+import base64
+import hashlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from markupsafe import Markup
+
+from reportgen.document.text import plain
+from reportgen.outputs.figures import drawn
+from reportgen.outputs.fonts import without_controls
+from reportgen.outputs.html.tables import whole
+from reportgen.outputs.html.webfonts import faces_for
+from reportgen.outputs.outline import Outline, kind_of
+from reportgen.outputs.rendering import Rendering
+from reportgen.outputs.sheets import sheet_path
+from reportgen.outputs.templating import Templates
+
+_FONTS = "/* fonts */"
+"""Stands where the fonts go, because they hold only the characters of the finished page."""
+
+
+def html_templates(overrides: Path | None) -> Templates:
+    filters = {"kind": kind_of, "plain": plain, "base64": _base64, "sheet_path": sheet_path, "parts": whole}
+    return Templates(overrides, _printable, filters, autoescape=True)
+
+
+class Page:
+    def __init__(self, rendering: Rendering) -> None:
+        self._templates = html_templates(rendering.overrides)
+        self._document = rendering.document
+        self.outline = Outline(self._document)
+        self._drawings = drawn(rendering, "svg")
+
+    def for_screen(self) -> str:
+        script = self._templates.render("html/report.js")
+        allowed = _base64(hashlib.sha256(script.encode()).digest())
+        return self._filled(medium="screen", script=Markup(script), script_hash=allowed, layouts={})
+
+    def for_pages(self, layouts: Mapping[str, object]) -> str:
+        """`layouts` says, by anchor, how each table and figure is fitted to the page."""
+        return self._filled(medium="pdf", script="", script_hash="", layouts=layouts)
+
+    def _filled(self, **context: Any) -> str:
+        known = {"document": self._document, "outline": self.outline, "drawings": self._drawings, "fonts": _FONTS}
+        page = self._templates.render("html/report.html", **known, **context)
+        return page.replace(_FONTS, self._templates.render("html/fonts.css", faces=faces_for(page)), 1)
+
+
+def _base64(content: bytes) -> Markup:
+    return Markup(base64.b64encode(content).decode())
+
+
+def _printable(value: Any) -> Any:
+    return without_controls(value) if type(value) is str else value

@@ -1,0 +1,83 @@
+"""A Table as the HTML template needs it: rows of headers, and cells that line up."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from reportgen.document.tables import Column, NumberCell, Table, TextCell
+from reportgen.document.text import Rich, plain
+from reportgen.outputs.html.digits import Digits, aligned
+
+_SHORT_LABEL = 30
+"""Up to this many characters, a label stays on one line on a screen."""
+
+
+@dataclass(frozen=True)
+class Spanner:
+    text: Rich
+    span: int
+
+
+@dataclass(frozen=True)
+class Group:
+    title: Rich
+    rows: Sequence[Sequence[Digits | TextCell]]
+
+
+@dataclass(frozen=True)
+class Part:
+    """Some of a table's columns, or all of them."""
+
+    columns: Sequence[Column]
+    groups: Sequence[Group]
+    stub: int
+    widths: Sequence[float] = ()
+    """In points, where the part has been fitted to a page."""
+    size: float = 0.0
+    padding: float = 0.0
+
+    @property
+    def spanners(self) -> list[list[Spanner]]:
+        """Outermost first. A column with fewer spanners than others has them just above its header."""
+        depth = max((len(column.spanners) for column in self.columns), default=0)
+        paths = [((),) * (depth - len(column.spanners)) + column.spanners for column in self.columns]
+        levels = [itertools.groupby(path[: level + 1] for path in paths) for level in range(depth)]
+        return [[Spanner(path[-1], len(list(run))) for path, run in level] for level in levels]
+
+    @property
+    def rows(self) -> list[Sequence[Digits | TextCell]]:
+        return [row for group in self.groups for row in group.rows]
+
+    @property
+    def sortable(self) -> bool:
+        """A row that leaves its name to the row above would lose it."""
+        named = all(cell.text for row in self.rows for cell in row[:1] if isinstance(cell, TextCell))
+        return named and len(self.rows) > 2
+
+    @property
+    def wraps(self) -> list[bool]:
+        """For each column."""
+        texts = [
+            [plain(cell.text) for cell in cells if isinstance(cell, TextCell)] for cells in zip(*self.rows, strict=True)
+        ]
+        return [any(len(text) > _SHORT_LABEL for text in column) for column in texts]
+
+    @property
+    def keyed(self) -> list[NumberCell]:
+        return [cell.cell for row in self.rows for cell in row if isinstance(cell, Digits) and cell.cell.key]
+
+    def only(self, indices: Sequence[int]) -> "Part":
+        groups = [Group(group.title, [[row[at] for at in indices] for row in group.rows]) for group in self.groups]
+        return Part([self.columns[at] for at in indices], groups, self.stub)
+
+
+def whole(table: Table) -> list[Part]:
+    """The table in one part."""
+    columns = [_column(cells) for cells in zip(*(row for group in table.groups for row in group.rows), strict=True)]
+    groups = [Group(group.title, [[next(column) for column in columns] for _ in group.rows]) for group in table.groups]
+    return [Part(table.columns, groups, table.stub)]
+
+
+def _column(cells: Sequence[NumberCell | TextCell]) -> Iterator[Digits | TextCell]:
+    numbers = iter(aligned([cell for cell in cells if isinstance(cell, NumberCell)]))
+    return (next(numbers) if isinstance(cell, NumberCell) else cell for cell in cells)

@@ -1,0 +1,64 @@
+"""WeasyPrint, kept from the network, the disk and the terminal."""
+
+import io
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from typing import Any
+
+from reportgen.outputs.fonts import silenced
+
+
+def is_available() -> bool:
+    """Without Pango the import prints a banner and fails."""
+    try:
+        with redirect_stdout(io.StringIO()):
+            import weasyprint  # noqa: F401
+    except (OSError, ImportError):
+        return False
+    return True
+
+
+class Engine(logging.Handler):
+    """Lays out HTML, and notes what it had to leave out."""
+
+    def __init__(self) -> None:
+        from weasyprint.text.fonts import FontConfiguration
+        from weasyprint.urls import URLFetcher
+
+        super().__init__(logging.WARNING)
+        self._fetcher = URLFetcher(allowed_protocols={"data"})
+        self._fonts = FontConfiguration()
+        self._images: dict[str, Any] = {}
+        self.missing_characters: set[str] = set()
+        self.refused_files = False
+
+    def lay_out(self, html: str) -> Any:
+        from weasyprint import HTML
+
+        with self._listening():
+            return HTML(string=html, url_fetcher=self._fetcher).render(self._fonts, cache=self._images)
+
+    def write(self, laid_out: Any) -> bytes:
+        with self._listening():
+            content: bytes = laid_out.write_pdf()
+        return content
+
+    def emit(self, record: logging.LogRecord) -> None:
+        message = str(record.msg)
+        if message.startswith(".notdef") and isinstance(record.args, tuple):
+            self.missing_characters.add(str(record.args[0]))
+        elif message.startswith(("Failed to load", "Relative URI")):
+            self.refused_files = True
+
+    @contextmanager
+    def _listening(self) -> Iterator[None]:
+        logger = logging.getLogger("weasyprint")
+        propagates, logger.propagate = logger.propagate, False
+        logger.addHandler(self)
+        try:
+            with silenced("fontTools"):
+                yield
+        finally:
+            logger.removeHandler(self)
+            logger.propagate = propagates

@@ -1,0 +1,127 @@
+"""Fits a table to the page: into the margins, then tighter, then smaller, and at last in several parts."""
+
+import itertools
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from reportgen.document.tables import Column, Table, TextCell
+from reportgen.document.text import Code, Ref, Rich, Strong
+from reportgen.outputs.fonts import BOLD, MONO, em_width
+from reportgen.outputs.html.digits import Digits
+from reportgen.outputs.html.tables import Part, whole
+from reportgen.outputs.page import FULL_WIDTH, TEXT_WIDTH
+
+_LADDER = ((9.5, 0.6), (9.5, 0.35), (8.5, 0.35), (7.5, 0.3))
+"""Type sizes in points, each with the padding beside a cell in em."""
+_SPLIT = (8.5, 0.35)
+_LONGEST_WORD = 13.0
+_NARROWEST = {"label": 11.0, "prose": 11.0, "number": 6.0, "mark": 6.0}
+_WIDEST_HEADER = 9.0
+_CODE_SIZE = 0.8
+_SLACK = 0.12
+
+
+@dataclass(frozen=True)
+class _Need:
+    """A column's width in em, wrapped as far as is bearable and not wrapped at all."""
+
+    least: float
+    most: float
+
+
+def fitted(table: Table) -> list[Part]:
+    [part] = whole(table)
+    needs = _needs(part)
+    for size, padding in _LADDER:
+        if _least(needs, padding) * size <= FULL_WIDTH:
+            return [_sized(part, size, padding)]
+    stub = list(range(min(table.stub, len(needs) - 1)))
+    return [_sized(part.only([*stub, *share]), *_SPLIT) for share in _shares(part, needs, len(stub))]
+
+
+def _least(needs: Sequence[_Need], padding: float) -> float:
+    return sum(need.least + 2 * padding for need in needs)
+
+
+def _sized(part: Part, size: float, padding: float) -> Part:
+    """A table reaches into the margins only where staying in the text's width would wrap it much."""
+    needs = _needs(part)
+    least, extra = _least(needs, padding) * size, sum(need.most - need.least for need in needs) * size
+    room = TEXT_WIDTH if least + extra * 0.75 <= TEXT_WIDTH else FULL_WIDTH
+    # Shared by the square root, so that one long paragraph does not starve the other columns.
+    gains = [0.0] * len(needs)
+    spare = max(room - least, 0) / size
+    for at in sorted(range(len(needs)), key=lambda at: needs[at].most - needs[at].least):
+        wants = [need.most - need.least for need in needs]
+        rest = sum(want**0.5 for want, gain in zip(wants, gains, strict=True) if not gain)
+        gains[at] = min(wants[at], spare * wants[at] ** 0.5 / rest) if rest else 0.0
+        spare -= gains[at]
+    size *= min(1.0, room / least)
+    widths = [round((need.least + gain + 2 * padding) * size, 2) for need, gain in zip(needs, gains, strict=True)]
+    return replace(part, widths=widths, size=round(size, 2), padding=padding)
+
+
+def _shares(part: Part, needs: Sequence[_Need], stub: int) -> list[list[int]]:
+    """As few parts as will do, about equally wide, and parted between spanners where those fit."""
+    size, padding = _SPLIT
+    room = FULL_WIDTH / size - _least(needs[:stub], padding)
+
+    def width(indices: Sequence[int]) -> float:
+        return _least([needs[at] for at in indices], padding)
+
+    bundles: list[list[int]] = []
+    for spanner, run in itertools.groupby(range(stub, len(needs)), lambda at: part.columns[at].spanners[:1]):
+        indices = list(run)
+        bundles += [indices] if spanner and width(indices) <= room else [[at] for at in indices]
+
+    def filled(limit: float) -> list[list[int]]:
+        shares: list[list[int]] = []
+        for bundle in bundles:
+            if not shares or width(shares[-1] + bundle) > limit:
+                shares.append([])
+            shares[-1] += bundle
+        return shares
+
+    return min((filled(room * percent / 100) for percent in range(50, 101, 2)), key=len)
+
+
+def _needs(part: Part) -> list[_Need]:
+    rows = part.rows
+    needs = [_need(column, [row[at] for row in rows]) for at, column in enumerate(part.columns)]
+    for level in part.spanners:
+        start = 0
+        for spanner in level:
+            under = needs[start : start + spanner.span]
+            word, line = _widths(spanner.text)
+            least = max(0.0, word + 1 - sum(need.least for need in under)) / spanner.span
+            most = max(0.0, min(line, 2 * _WIDEST_HEADER) + 1 - sum(need.most for need in under)) / spanner.span
+            needs[start : start + spanner.span] = [
+                _Need(n.least + least, max(n.most + most, n.least + least)) for n in under
+            ]
+            start += spanner.span
+    return needs
+
+
+def _need(column: Column, cells: Sequence[Digits | TextCell]) -> _Need:
+    word, line = _widths((*column.header, "\u00a0↑" if column.better else ""))
+    least, most = max(word, min(line / 3, _WIDEST_HEADER)), max(word, min(line, _WIDEST_HEADER))
+    for cell in cells:
+        word, line = (cell.width, cell.width) if isinstance(cell, Digits) else _widths(cell.text, bool(cell.tone))
+        least, most = max(least, word, min(line, _NARROWEST[column.kind])), max(most, line)
+    return _Need(least + _SLACK, max(least, most) + _SLACK)
+
+
+def _widths(text: Rich, bold: bool = False) -> tuple[float, float]:
+    """Of the longest word, though a very long one may be broken, and of the whole on one line."""
+    words, line = [0.0], 0.0
+    for part in text:
+        letters = part if isinstance(part, str) else "Appendix\u00a0A.1" if isinstance(part, Ref) else part.text
+        for piece in re.findall(r" |[^ ]+", letters):
+            if isinstance(part, Code):
+                width = em_width(piece, MONO) * _CODE_SIZE
+            else:
+                width = em_width(piece, BOLD) if bold or isinstance(part, Strong) else em_width(piece)
+            line += width
+            words[-1:] = [words[-1], 0.0] if piece == " " else [words[-1] + width]
+    return min(max(words), _LONGEST_WORD), line
