@@ -34,6 +34,8 @@ class Request:
     """Whether a name is that of a metric or a cost."""
     is_role: Callable[[str], bool] = _never
     """Whether a name is that of a column which tells rows apart."""
+    is_filter: Callable[[str], bool] = _never
+    """Whether the source's `where` names this column."""
 
 
 @dataclass

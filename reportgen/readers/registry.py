@@ -23,8 +23,8 @@ def reader_named(name: str) -> Reader | None:
 
 def recognised(file: File) -> Reader | None:
     """Tools are asked first, since their files are CSV or JSON too. `keys` describes a file that is no tool's."""
-    if file.request.format and (named := reader_named(file.request.format)):
-        return named if named.folders == file.is_folder else None
+    if file.request.format and (named := reader_named(file.request.format)) and named.folders == file.is_folder:
+        return named
     readers = GENERIC if file.request.keys or file.request.is_config else READERS.values()
     return next((each for each in readers if each.folders == file.is_folder and each.recognises(file)), None)
 

@@ -1,0 +1,52 @@
+"""CodeCarbon's `emissions.csv`: what each tracked run cost."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.manifest.subjects import CostOptions
+from reportgen.problems import counted
+from reportgen.readers.columns import as_column, combined_codes
+from reportgen.readers.delimited import header_of, read_delimited
+from reportgen.readers.file import File
+from reportgen.readers.table import Reader, Table
+
+_COSTS = {
+    "duration": CostOptions(kind="time", unit="s"),
+    "energy_consumed": CostOptions(kind="energy", unit="kWh"),
+    "emissions": CostOptions(kind="emissions", unit="kg"),
+}
+# Version 1 had no run_id. Since 2.4 many runs share an experiment_id.
+_RUN_IDS = ("run_id", "experiment_id")
+
+
+def _recognises(file: File) -> bool:
+    return {"timestamp", "project_name", *_COSTS} <= set(header_of(file))
+
+
+def _read(file: File) -> Table:
+    table = read_delimited(file)
+    run_id = next((name for name in _RUN_IDS if name in table.columns), None)
+    if run_id:
+        table = _last_readings(file, table, [name for name in (run_id, "task_name") if name in table.columns])
+    usual = {"method": "project_name", "run": run_id}
+    is_extended = any(file.request.is_role(name) for name in table.columns if name not in _RUN_IDS)
+    return replace(
+        table,
+        roles={} if is_extended else {role: name for role, name in usual.items() if name in table.columns},
+        metrics=(),
+        costs={name: cost for name, cost in _COSTS.items() if name in table.columns},
+    )
+
+
+def _last_readings(file: File, table: Table, keys: list[str]) -> Table:
+    """Each `flush()` appends the running totals, so only a run's last row says what it cost."""
+    runs = combined_codes([as_column(table.columns[key]).coded for key in keys], len(table))
+    last = np.sort(len(runs) - 1 - np.unique(runs[::-1], return_index=True)[1])
+    if earlier := len(table) - len(last):
+        file.note(None, f"{counted(earlier, 'row')} of running totals skipped, and each run's last row kept")
+    columns = {name: as_column(cells).take(last) for name, cells in table.columns.items()}
+    return replace(table, columns=columns, lines=np.asarray(table.lines, dtype=np.int64)[last])
+
+
+CODECARBON = Reader("codecarbon", _recognises, _read)

@@ -1,0 +1,151 @@
+"""Inspect's logs, as JSON or `.eval`: single samples under `predictions`, and their means under `results`."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from reportgen.problems import counted, quoted, some_of
+from reportgen.readers.file import File
+from reportgen.readers.json_text import JsonLines, json_of
+from reportgen.readers.table import Reader, Table, columns_of
+from reportgen.readers.tools.values import as_number, list_at, mapping_at, plain_fields
+
+_GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
+_ANSWERS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
+_TIMES = ("total_time", "working_time")
+_TOKENS = ("input_tokens", "output_tokens", "total_tokens")
+_MEANS = ("accuracy", "mean")
+
+
+def _recognises(file: File) -> bool:
+    return file.suffix == ".eval" or {"task", "model", "run_id"} <= mapping_at(json_of(file), "eval").keys()
+
+
+def _read(file: File) -> Table:
+    log = _log_of(file)
+    if (status := log.get("status", "success")) != "success":
+        file.warn(None, f"this evaluation did not finish: its status is {quoted(status)}", "Run inspect eval-retry.")
+    table = _means(file, log) if file.request.kind == "results" else _samples(file, log)
+    if table.directions:
+        return table
+    file.warn(None, "this log holds no scores and is left out", "Run inspect score on it.")
+    return Table({}, [])
+
+
+def _log_of(file: File) -> dict[str, Any]:
+    if file.suffix == ".json":
+        return mapping_at(json_of(file))
+    from reportgen.readers.tools.inspect_archive import log_in
+
+    return log_in(file)
+
+
+def _subject(log: dict[str, Any]) -> dict[str, Any]:
+    return {key: mapping_at(log, "eval").get(key, "") for key in ("model", "task")}
+
+
+def _lines(file: File, path: tuple[str, ...], count: int) -> list[int]:
+    if file.suffix != ".json":
+        return list(range(1, count + 1))
+    line_of = JsonLines(file.text)
+    return [line_of((*path, index)) for index in range(count)]
+
+
+def _means(file: File, log: dict[str, Any]) -> Table:
+    entries = list(map(mapping_at, list_at(mapping_at(log, "results"), "scores")))
+    lines = _lines(file, ("results", "scores"), len(entries))
+    rows = {line: row for entry, line in zip(entries, enumerate(lines), strict=True) if (row := _mean(log, entry))}
+    return Table(
+        columns_of(list(rows.values()), file.path),
+        [line for _, line in rows],
+        roles={"method": "model", "dataset": "task", **{role: role for role in ("metric", "value", "se", "count")}},
+        directions={row["metric"]: "higher" for row in rows.values()},
+        summary=True,
+    )
+
+
+def _mean(log: dict[str, Any], entry: dict[str, Any]) -> dict[str, Any]:
+    values = {name: as_number(mapping_at(entry, "metrics", name).get("value")) for name in (*_MEANS, "stderr")}
+    if (mean := next((values[name] for name in _MEANS if values[name] is not None), None)) is None:
+        return {}
+    name, reducer = str(entry.get("name")), entry.get("reducer")
+    return {
+        **_subject(log),
+        "metric": name if reducer in (None, "mean") else f"{name},{reducer}",
+        "value": mean,
+        "se": values["stderr"],
+        "count": entry.get("scored_samples"),
+    }
+
+
+def _samples(file: File, log: dict[str, Any]) -> Table:
+    samples = list(map(mapping_at, list_at(log, "samples")))
+    scores = [dict(_scores(sample)) for sample in samples]
+    scorers = list(dict.fromkeys(name for own in scores for name, value in own.items() if value is not None))
+    _warn_of_unscored(file, samples, scores, scorers)
+    _warn_of_reducer(file, log)
+    rows = [
+        _subject(log) | _details(sample) | {name: math.nan if own.get(name) is None else own[name] for name in scorers}
+        for sample, own in zip(samples, scores, strict=True)
+    ]
+    return Table(
+        columns_of(rows, file.path),
+        _lines(file, ("samples",), len(rows)),
+        roles={"method": "model", "dataset": "task", "item": "id", "attempt": "epoch", "step": None},
+        metrics=scorers,
+        directions=dict.fromkeys(scorers, "higher"),
+    )
+
+
+def _details(sample: dict[str, Any]) -> dict[str, Any]:
+    usages = list(map(mapping_at, mapping_at(sample, "model_usage").values()))
+    return {
+        "id": sample.get("id", ""),
+        "epoch": sample.get("epoch", 1),
+        **plain_fields(mapping_at(sample, "metadata"), "metadata."),
+        **{key: sample[key] for key in _TIMES if sample.get(key) is not None},
+        **{key: sum(as_number(usage.get(key)) or 0 for usage in usages) for key in _TOKENS if usages},
+    }
+
+
+def _scores(sample: dict[str, Any]) -> Iterator[tuple[str, float | None]]:
+    """A scorer may give a mapping of several scores."""
+    for scorer, score in mapping_at(sample, "scores").items():
+        value = mapping_at(score).get("value")
+        if isinstance(value, dict):
+            yield from ((f"{scorer}.{key}", _score(each)) for key, each in value.items())
+        else:
+            yield scorer, _score(value)
+
+
+def _score(value: Any) -> float | None:
+    if isinstance(value, str):
+        return _GRADES.get(value, _ANSWERS.get(value.lower(), as_number(value)))
+    return as_number(value)
+
+
+def _warn_of_unscored(
+    file: File, samples: list[dict[str, Any]], scores: list[dict[str, float | None]], scorers: list[str]
+) -> None:
+    """Inspect counts such a value as 0, which would pass a grader's slip off as a wrong answer."""
+    odd = [sample.get("id") for sample, own in zip(samples, scores, strict=True) if None in own.values()]
+    if odd and scorers:
+        file.warn(
+            None,
+            f"{counted(len(odd), 'sample')} with a score that is no number or grade, left out of it: {some_of(odd)}",
+            "Have the scorer return a number, or C, P, I or N.",
+        )
+
+
+def _warn_of_reducer(file: File, log: dict[str, Any]) -> None:
+    config = mapping_at(log, "eval", "config")
+    reducers = list_at(config, "epochs_reducer")
+    if reducers and "mean" not in reducers and (as_number(config.get("epochs")) or 1) > 1:
+        file.warn(
+            None,
+            f"a sample's epochs are averaged here, where Inspect reduced them by {some_of(reducers)}",
+            "For pass@k, name it under metrics. For Inspect's own figures, list the log under results.",
+        )
+
+
+INSPECT = Reader("inspect", _recognises, _read)

@@ -1,0 +1,122 @@
+"""lm-evaluation-harness's samples: a record for each question and filter, with that question's scores."""
+
+import re
+from collections import Counter
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from reportgen.problems import quoted, refusal, some_of
+from reportgen.readers.file import File
+from reportgen.readers.json_text import LINES_SUFFIXES, JsonLines, json_of, json_values
+from reportgen.readers.table import Reader, Table, columns_of
+from reportgen.readers.tools.lm_eval_results import direction, metric_name, model_name
+from reportgen.readers.tools.values import as_number, list_at, mapping_at, plain_fields
+
+_NAME = re.compile(r"samples_(?P<task>.+)_(?P<date>\d{4}-\d\d-\d\dT[\d.-]+)\.jsonl(\.gz)?")
+_OLD_NAME = re.compile(r"(?P<task>.+)_write_out_info\.json")
+_NO_SCORE = re.compile(
+    r"doc|doc_id|target|truth|arguments|(filtered_)?resps|filter|metrics|\w+_hash|(prompt|logit)_\d+"
+)
+# Under these names a record holds a log-likelihood, whose mean is not the metric.
+_NO_MEANS = ("perplexity", "ppl")
+
+
+def _records(file: File) -> list[Any]:
+    """Before version 0.4.3 the file is one list, whatever its name."""
+    values = [value for _, value in json_values(file)]
+    return values[0] if len(values) == 1 and isinstance(values[0], list) else values
+
+
+def _recognises(file: File) -> bool:
+    if file.suffix not in (".json", *LINES_SUFFIXES) or b'"doc_id"' not in file.content[:200]:
+        return False
+    first = mapping_at(next(iter(_records(file)), None))
+    return "doc_id" in first and ("filtered_resps" in first or "prompt_0" in first)
+
+
+def _read(file: File) -> Table:
+    if file.request.kind == "results":
+        raise refusal(file.path, "this file holds single questions, not runs", "List it under predictions.")
+    named = _NAME.fullmatch(file.name) or _OLD_NAME.fullmatch(file.name)
+    task = named["task"] if named else ""
+    results = _results_beside(file, named.groupdict().get("date") if named else None)
+    rows, lines, metrics = _questions(file, results, task)
+    model = model_name(results) or PurePosixPath(file.path).parent.name.replace("__", "/")
+    constants = {name: [text] * len(rows) for name, text in (("model_name", model), ("task", task)) if text}
+    roles = {"item": "doc_id", "method": "model_name", "dataset": "task"}
+    columns = {**constants, **columns_of(rows, file.path)}
+    return Table(
+        columns,
+        lines,
+        roles={role: name for role, name in roles.items() if name in columns},
+        metrics=metrics,
+        directions={metric: better for metric in metrics if (better := direction(results, task, metric))},
+    )
+
+
+def _results_beside(file: File, date: str | None) -> dict[str, Any]:
+    """The results of the same evaluation bear the same date, and name the model."""
+    found = sorted(Path(file.location).parent.glob(f"*_{date}.json")) if date else []
+    return mapping_at(json_of(file.open(found[0].name))) if found else {}
+
+
+def _questions(file: File, results: dict[str, Any], task: str) -> tuple[list[dict[str, Any]], list[int], list[str]]:
+    """One row for each question, with the scores under every filter side by side."""
+    records = list(map(mapping_at, _records(file)))
+    no_means = {*_NO_MEANS, *_aggregated_otherwise(results, task)}
+    rows: dict[tuple[str, int], dict[str, Any]] = {}
+    lines, metrics, unusable = [], dict[str, None](), dict[str, None]()
+    seen = Counter[tuple[str, str]]()
+    for record, line, answer_filter in zip(records, _lines(file), _filters(records, results, task), strict=True):
+        question = str(record.get("doc_id", ""))
+        seen[question, answer_filter] += 1
+        if (key := (question, seen[question, answer_filter])) not in rows:
+            rows[key] = {"doc_id": question, **plain_fields(mapping_at(record, "doc"), "doc.")}
+            lines.append(line)
+        for name in (name for name in record if not _NO_SCORE.fullmatch(name)):
+            if name in no_means or (score := _score(record[name])) is None:
+                unusable[name] = None
+            else:
+                rows[key][metric := metric_name(name, answer_filter)] = score
+                metrics[metric] = None
+    if unusable:
+        file.note(None, f"not read, as they are no means over questions: {some_of(map(quoted, unusable))}")
+    return list(rows.values()), lines, list(metrics)
+
+
+def _lines(file: File) -> list[int]:
+    values = json_values(file)
+    if len(values) == 1 and isinstance(values[0][1], list):
+        line_of = JsonLines(file.text)
+        return [line_of((index,)) for index in range(len(values[0][1]))]
+    return [line for line, _ in values]
+
+
+def _filters(records: list[dict[str, Any]], results: dict[str, Any], task: str) -> list[str]:
+    """Older versions do not name a record's filter: they repeat the questions, once for each filter in turn."""
+    listed = [
+        str(mapping_at(each).get("name")) for each in list_at(mapping_at(results, "configs", task), "filter_list")
+    ]
+    turns = Counter[str]()
+    names = []
+    for record in records:
+        turn = turns[question := str(record.get("doc_id"))]
+        turns[question] += 1
+        names.append(str(record.get("filter") or (listed[turn] if turn < len(listed) else f"filter-{turn + 1}")))
+    is_plain = not listed and max(turns.values(), default=1) == 1
+    return ["" if is_plain and name == "filter-1" else name for name in names]
+
+
+def _aggregated_otherwise(results: dict[str, Any], task: str) -> list[str]:
+    entries = map(mapping_at, list_at(mapping_at(results, "configs", task), "metric_list"))
+    return [str(each.get("metric")) for each in entries if each.get("aggregation", "mean") not in ("mean", "nanmean")]
+
+
+def _score(value: Any) -> float | None:
+    """Version 0.3 wrote its scores as text."""
+    if value is None:
+        return float("nan")
+    return as_number(value == "True" if value in ("True", "False") else value)
+
+
+LM_EVAL_SAMPLES = Reader("lm-eval-samples", _recognises, _read)

@@ -1,0 +1,100 @@
+"""TensorBoard's event files: each scalar tag is a metric over steps."""
+
+import math
+from collections.abc import Iterator, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from reportgen.problems import counted, refusal
+from reportgen.readers.file import File
+from reportgen.readers.table import Reader, Table
+from reportgen.readers.tools.lightning import is_bookkeeping
+from reportgen.readers.tools.tfrecords import damage, records_of
+
+_MARK = "tfevents"
+_EVERY_TAG = ""
+
+
+class _Point(NamedTuple):
+    tag: str
+    """A point for every tag marks a restart, and has no value."""
+    step: int
+    value: float
+    path: str
+    record: int
+
+
+def _event_files(folder: File) -> list[str]:
+    """Their names start with the time at which they were opened."""
+    return sorted(path.name for path in Path(folder.location).glob(f"*{_MARK}*") if path.is_file())
+
+
+def _read(source: File) -> Table:
+    if find_spec("tensorboard") is None:
+        raise refusal(source.path, "event files need the tensorboard library", "Run pip install tensorboard.")
+    files = list(map(source.open, _event_files(source))) if source.is_folder else [source]
+    logged = [point for file in files for point in _points(file)]
+    points = _surviving(logged)
+    if stale := sum(point.tag != _EVERY_TAG for point in logged) - len(points):
+        source.note(None, f"the run went back to an earlier step, so {counted(stale, 'older value')} skipped")
+    if not points:
+        source.note(None, "skipped, as it holds no scalars")
+        return Table({}, [])
+    tags, steps, values, paths, records = zip(*points, strict=True)
+    return Table(
+        {"step": np.array(steps), "metric": tags, "value": np.array(values, dtype=np.float64)},
+        np.array(records),
+        roles={"step": "step", "metric": "metric", "value": "value"},
+        metrics=[tag for tag in dict.fromkeys(tags) if not is_bookkeeping(tag)],
+        supersedes=True,
+        files=paths if source.is_folder else None,
+    )
+
+
+def _points(file: File) -> Iterator[_Point]:
+    """PyTorch writes a scalar as a plain value. TensorFlow 2 writes a tensor, and may name its kind only once."""
+    from google.protobuf.message import DecodeError
+    from tensorboard.compat.proto.event_pb2 import Event, SessionLog
+
+    scalar_tags = set()
+    for number, record in enumerate(records_of(file), 1):
+        try:
+            event = Event.FromString(record)
+            if event.session_log.status == SessionLog.START:
+                yield _Point(_EVERY_TAG, event.step, math.nan, file.path, number)
+            for value in event.summary.value:
+                if value.metadata.plugin_data.plugin_name == "scalars":
+                    scalar_tags.add(value.tag)
+                if value.HasField("simple_value"):
+                    yield _Point(value.tag, event.step, value.simple_value, file.path, number)
+                elif value.tag in scalar_tags:
+                    yield _Point(value.tag, event.step, _scalar_in(value.tensor), file.path, number)
+        except (DecodeError, ValueError, TypeError, LookupError):
+            raise damage(file, number) from None
+
+
+def _scalar_in(tensor: Any) -> float:
+    from tensorboard.util.tensor_util import make_ndarray
+
+    if any(dimension.size != 1 for dimension in tensor.tensor_shape.dim):
+        raise ValueError("a scalar with several values")
+    return float(make_ndarray(tensor).item())
+
+
+def _surviving(points: Sequence[_Point]) -> list[_Point]:
+    """A run that resumes from a checkpoint disowns whatever it had logged from that step on."""
+    resumed_at: dict[str, float] = {_EVERY_TAG: math.inf}
+    kept = []
+    for point in reversed(points):
+        if point.step < min(resumed_at.get(point.tag, math.inf), resumed_at[_EVERY_TAG]):
+            resumed_at[point.tag] = point.step
+            if point.tag != _EVERY_TAG:
+                kept.append(point)
+    return kept[::-1]
+
+
+TENSORBOARD = Reader("tensorboard", lambda file: _MARK in file.name, _read)
+TENSORBOARD_FOLDER = Reader("tensorboard-folder", lambda folder: bool(_event_files(folder)), _read, folders=True)

@@ -1,0 +1,76 @@
+"""Hugging Face's Trainer: the final scores in `all_results.json`, and the log in `trainer_state.json`."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from reportgen.manifest.subjects import CostOptions
+from reportgen.problems import quoted, some_of
+from reportgen.readers.file import File
+from reportgen.readers.json_files import read_json
+from reportgen.readers.json_text import JsonLines, json_of
+from reportgen.readers.nested import flatten
+from reportgen.readers.table import Reader, Table, columns_of
+from reportgen.readers.tools.values import list_at, mapping_at
+
+_COSTS = {
+    "train_runtime": CostOptions(kind="time", unit="s", phase="training"),
+    "total_flos": CostOptions(kind="flops", unit="FLOPs", phase="training"),
+}
+_BOOKKEEPING = ("epoch", "step", "learning_rate", "grad_norm", "num_input_tokens_seen", "num_tokens", *_COSTS)
+_BOOKKEEPING_ENDINGS = ("_runtime", "_per_second", "_samples", "_delta", "_model_preparation_time")
+
+
+def _is_final(file: File) -> bool:
+    return file.name.endswith("_results.json") and any(
+        key.endswith("_samples_per_second") for key in mapping_at(json_of(file))
+    )
+
+
+def _is_log(file: File) -> bool:
+    return "global_step" in (state := mapping_at(json_of(file))) and "log_history" in state
+
+
+def _read(file: File) -> Table:
+    """In the final scores `epoch` says where training ended, so it is no step."""
+    is_log = _is_log(file)
+    table = _log(file) if is_log else read_json(file)
+    return replace(
+        table,
+        roles={"step": "step" if is_log and len(table) else None},
+        metrics=_scores_among(table.columns),
+        costs={name: cost for name, cost in _COSTS.items() if name in table.columns},
+    )
+
+
+def _scores_among(names: Iterable[str]) -> list[str]:
+    return [name for name in names if name not in _BOOKKEEPING and not name.endswith(_BOOKKEEPING_ENDINGS)]
+
+
+def _log(file: File) -> Table:
+    entries = [flatten(mapping_at(entry), file.path) for entry in list_at(json_of(file), "log_history")]
+    line_of = JsonLines(file.text)
+    lines = [line_of(("log_history", index)) for index in range(len(entries))]
+    _drop_second_evaluations(file, entries, lines)
+    return Table(columns_of(entries, file.path), lines)
+
+
+def _drop_second_evaluations(file: File, entries: list[dict[str, Any]], lines: list[int]) -> None:
+    """`evaluate()` after training logs at the last step again, even for the best checkpoint or for other data."""
+    first: dict[tuple[str, str], Any] = {}
+    differing: dict[str, int] = {}
+    for entry, line in zip(entries, lines, strict=True):
+        for name in [name for name in entry if name not in ("step", "epoch")]:
+            if (key := (str(entry.get("step")), name)) not in first:
+                first[key] = entry[name]
+            elif str(entry.pop(name)) != str(first[key]):
+                differing.setdefault(name, line)
+    if scores := _scores_among(differing):
+        file.warn(
+            differing[scores[0]],
+            f"a second evaluation at one step gives another {some_of(map(quoted, scores))} and is left out",
+            "To report the best checkpoint, set curves: {final: {best_on: METRIC}}, or read all_results.json.",
+        )
+
+
+TRAINER = Reader("trainer", lambda file: _is_final(file) or _is_log(file), _read)
