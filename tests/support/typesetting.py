@@ -151,5 +151,8 @@ def pdflatex(source, runs=1):
 def compile_paper(folder, body, venue="neurips", head="", runs=1):
     folder.mkdir(parents=True, exist_ok=True)
     source = folder / "paper.tex"
-    source.write_text(f"{preamble(venue)}{head}\n\\begin{{document}}\n{body}\n\\end{{document}}\n", encoding="utf-8")
+    title = r"\title{A paper}\author{}\maketitle" if venue == "acm" else ""
+    source.write_text(
+        f"{preamble(venue)}{head}\n\\begin{{document}}{title}\n{body}\n\\end{{document}}\n", encoding="utf-8"
+    )
     return pdflatex(source, runs)

@@ -37,6 +37,7 @@ SYMBOLS: dict[str, Symbol] = {
     **_text(0.34, r"‘` ’' ʼ' ‐- ‑- ł{\l} ¡!`"),
     **_text(0.79, r"ß{\ss} æ{\ae} œ{\oe} Ø{\O} Ł{\L}"),
     **_text(1.02, r"—--- ―--- Æ{\AE} Œ{\OE}"),
+    **_text(2.2, "€EUR"),
     **_text(1.35, r"…\ldots{}"),
     **_text(None, "ΑA ΒB ΕE ΖZ ΗH ΙI ΚK ΜM ΝN ΟO ΡP ΤT ΧX οo"),
     "\u00a0": Symbol("~", 0.34),
@@ -56,7 +57,7 @@ SYMBOLS: dict[str, Symbol] = {
     **_math(1.0, r"→\rightarrow ←\leftarrow ↔\leftrightarrow ⇒\Rightarrow ⇐\Leftarrow ∞\infty ≪\ll ≫\gg"),
     **_borrowed("T1", "ptm", 0.5, "«19 »20 „18 ‚13 ‹14 ›15 ą161 ę166 ð240 þ254 đ158"),
     **_borrowed("T1", "ptm", 0.73, "Ą129 Ę134 Ð208 Đ208 Þ222"),
-    **_borrowed("TS1", "ptm", 0.76, "£163 ¥165 ¢162 €191 ©169 ®174"),
+    **_borrowed("TS1", "ptm", 0.76, "£163 ¥165 ¢162 ©169 ®174"),
     **_borrowed("TS1", "ptm", 1.0, "™151 ‰135"),
     **_borrowed("U", "pzd", 0.85, "✓51 ✔52 ✅52 ✗55 ✘56 ❌56 ■110 ▲115 ▼116 ◆117"),
 }

@@ -72,7 +72,7 @@ def _latex(sign: str) -> str | None:
 
 
 def _accented(sign: str) -> str | None:
-    base, *marks = unicodedata.normalize("NFD", sign)
+    base, *marks = list(unicodedata.normalize("NFD", sign))
     if not (base.isascii() and base.isalpha() and marks and all(mark in ACCENTS for mark in marks)):
         return None
     commands = [ACCENTS[mark] for mark in marks]

@@ -12,6 +12,8 @@ from reportgen.outputs.venues import Venue
 _COMMAND = re.compile(r"\\[A-Za-z]+\s*(\{)?|\\.")
 # The author's own LaTeX may pick any font, so its letters are taken to be this much wider than ours.
 _OWN_LATEX_MARGIN = 1.15
+# Our widths are not quite TeX's, so a box in which text wraps has this much to spare.
+_SLACK = 0.1
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class Extent:
 
     @cached_property
     def least(self) -> float:
-        return max((word for word, _ in self.words), default=0.0)
+        return min(max((word + _SLACK for word, _ in self.words), default=0.0), self.natural)
 
     def lines(self, width: float) -> int:
         if self.natural <= width:
@@ -44,7 +46,7 @@ class Extent:
         width = max(self.least, self.natural / lines)
         while self.lines(width) > lines:
             width += 0.2
-        return width
+        return min(width + _SLACK, self.natural)
 
     def followed_by(self, width: float) -> "Extent":
         """With something tied to the last word."""

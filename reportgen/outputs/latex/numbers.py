@@ -30,14 +30,15 @@ def marker(field: str) -> Markup:
 
 def entries(numbers: dict[str, dict[str, str]], problems: Problems) -> list[Entry]:
     keys = _citable(list(numbers), problems)
-    kept, tokens = [], 0
+    kept: list[Entry] = []
+    tokens = 0
     markers = {field: str(marker(field)) for field in field_names(numbers)}
     for key in keys:
         texts = {markers[field]: _in_any_mode(text) for field, text in numbers[key].items()}
         tokens += sum(len(text) + _TOKENS_PER_FIELD for text in numbers[key].values())
         if tokens > _MOST_TOKENS:
-            message = f"TeX's memory holds {len(kept):,} of the {len(keys):,} findings; those from {quoted(key)} on are left out"
-            problems.warn("latex/numbers.tex", message, "To cite one of them, report fewer metrics or baselines.")
+            message = f"TeX has room for {len(kept):,} of the {len(keys):,} findings, up to {quoted(key)}"
+            problems.warn("latex/numbers.tex", message, "To cite a later one, report fewer metrics or baselines.")
             break
         kept.append(Entry(Markup(key), Markup("".join(f"{name}{{{text}}}" for name, text in texts.items()))))
     return kept

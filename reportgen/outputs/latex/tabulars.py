@@ -13,8 +13,7 @@ from reportgen.outputs.latex.grid import Grid, Span, spanned
 
 RULE_HEIGHT = 6.0
 _AIR = 3.0
-# TeX breaks lines a little differently, so a box has this many ems to spare.
-_SLACK = 0.05
+_ROUNDING = 0.001
 
 
 @dataclass(frozen=True)
@@ -91,26 +90,27 @@ class Setter:
         )
 
     def _box(self, extent: Extent, ems: float, always: bool = False) -> tuple[float | None, int]:
-        lines = extent.lines(ems + _SLACK / 2)
-        return ((ems + _SLACK) * self._rung.em if always or lines > 1 else None), lines
+        lines = extent.lines(ems + _ROUNDING)
+        return (ems * self._rung.em if always or lines > 1 else None), lines
 
     def _spanner(self, span: Span) -> Text:
         ems = spanned(self._widths[span.start : span.stop], self._gap)
-        box = self._box(self._grid.ruler.extent(span.text), ems - _SLACK)
+        box = self._box(self._grid.ruler.extent(span.text), ems)
         return Text(span.text, *box, centred=True, start=span.start, span=span.stop - span.start)
 
     def _header(self, position: int) -> Text:
         measured, ems = self._grid.columns[self._indices[position]], self._widths[position]
         # TeX would give all that a wide spanner needs to its last column; a box shares it out.
-        widened = ems > max(measured.natural, measured.header.natural) + _SLACK
+        # It also keeps a column of wrapped text at one width from page to page.
+        widened = ems > max(measured.natural, measured.header.natural) + _ROUNDING
         column = measured.column
-        box = self._box(measured.header, ems, always=widened)
+        box = self._box(measured.header, ems, always=widened or ems < measured.natural - _ROUNDING)
         return Text(column.header, *box, centred=column.kind in ("number", "mark"), better=column.better)
 
     def _rows(self) -> Iterator[Row]:
         numbers = count()
         for number, group in enumerate(self._grid.table.groups):
-            box = self._box(self._grid.ruler.extent(group.title, "italic"), self._ems - _SLACK)
+            box = self._box(self._grid.ruler.extent(group.title, "italic"), self._ems)
             title = Text(group.title, *box, span=len(self._indices)) if group.title else None
             for _ in group.rows:
                 row = next(numbers)

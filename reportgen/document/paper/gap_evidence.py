@@ -1,0 +1,150 @@
+"""The headline number of a measured gap, and where the report shows it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+
+from reportgen.document import wording
+from reportgen.document.context import Context
+from reportgen.document.nodes import Block, Bullets, Paragraph, Section, walk
+from reportgen.document.prose import bracketed, joined, rich, sentence
+from reportgen.document.tables import NumberCell, Table
+from reportgen.document.text import Number, Ref, Rich
+from reportgen.report.findings import Fact, Finding, Measured, Series
+
+Valued = Measured | Fact
+Statement = Callable[[Context, Valued], Rich]
+
+_MOST_SEARCHED = 50
+
+
+class Whereabouts:
+    """Finds the table, or else the section, that prints a finding."""
+
+    def __init__(self, sections: Sequence[Section]) -> None:
+        self._sections = sections
+
+    def of(self, keys: Sequence[str]) -> Ref | None:
+        return next((Ref(self._places[key]) for key in keys[:_MOST_SEARCHED] if key in self._places), None)
+
+    @cached_property
+    def _places(self) -> dict[str, str]:
+        in_prose: dict[str, str] = {}
+        in_tables: dict[str, str] = {}
+        for section in reversed(self._sections):
+            for block in reversed(list(walk(section.blocks))):
+                if isinstance(block, Table):
+                    cells = (cell for group in block.groups for row in group.rows for cell in row)
+                    in_tables |= {cell.key: block.id for cell in cells if isinstance(cell, NumberCell)}
+                in_prose |= dict.fromkeys(_keys_in_prose(block), section.id)
+        return in_prose | in_tables
+
+
+def _keys_in_prose(block: Block) -> Iterator[str]:
+    texts = [block] if isinstance(block, Paragraph) else block.items if isinstance(block, Bullets) else []
+    return (part.key for each in texts for part in each.text if isinstance(part, Number))
+
+
+def headline(ctx: Context, keys: Sequence[str], whereabouts: Whereabouts) -> Rich:
+    findings = [ctx.report.finding(key) for key in keys]
+    shown = whereabouts.of(keys)
+    statement = next(filter(None, (_statement(ctx, each) for each in findings)), ())
+    if not statement:
+        return sentence("This study holds evidence on it", bracketed(rich("see ", shown) if shown else None))
+    return joined([sentence(statement), sentence("See ", shown) if shown else None])
+
+
+def _statement(ctx: Context, finding: Finding) -> Rich:
+    """Empty for a statistic that has no sentence of its own."""
+    if isinstance(finding, Series) or finding.value is None:
+        return ()
+    write = _STATEMENTS.get((finding.analysis, finding.statistic))
+    return write(ctx, finding) if write else ()
+
+
+def _where(ctx: Context, finding: Valued, groups: bool = True) -> Rich:
+    dataset = rich(" on ", ctx.labels.dataset(finding.dataset)) if finding.dataset else ()
+    return rich(dataset, bracketed(ctx.labels.setting({**finding.setting, **(finding.group if groups else {})})))
+
+
+def _metric_of(ctx: Context, finding: Valued) -> Rich:
+    return rich(ctx.labels.metric(finding.metric, finding.dataset), " of ", ctx.labels.method(finding.method))
+
+
+def _interval(ctx: Context, finding: Valued) -> Rich:
+    return bracketed(wording.interval(ctx, finding)) if isinstance(finding, Measured) else ()
+
+
+def _amount(ctx: Context, finding: Valued) -> Rich:
+    is_share = ctx.formats.of(finding).percent and not isinstance(finding.value, int)
+    return rich(ctx.formats.number(finding), "%" if is_share else "", _interval(ctx, finding))
+
+
+def _cost(ctx: Context, finding: Valued) -> Rich:
+    scope = " over all its logged runs" if finding.statistic == "total" else _where(ctx, finding)
+    amount = joined([ctx.formats.number(finding), ctx.catalog.cost(finding.cost).unit], "\u00a0")
+    return rich(ctx.labels.cost(finding.cost), " of ", ctx.labels.method(finding.method), scope, " is ", amount)
+
+
+def _score(ctx: Context, finding: Valued) -> Rich:
+    worst = " in its worst group" if finding.statistic == "worst" else ""
+    return rich(_metric_of(ctx, finding), worst, _where(ctx, finding), " is ", _amount(ctx, finding))
+
+
+def _named(quantity: str) -> Statement:
+    def statement(ctx: Context, finding: Valued) -> Rich:
+        whose = rich(" of ", ctx.labels.method(finding.method)) if finding.method else ()
+        return rich(quantity, whose, _where(ctx, finding), " is ", _amount(ctx, finding))
+
+    return statement
+
+
+def _newly_wrong(ctx: Context, finding: Valued) -> Rich:
+    method, baseline = ctx.labels.method(finding.method), ctx.labels.method(finding.baseline)
+    items = rich(ctx.formats.number(finding), " item" if finding.value == 1 else " items")
+    return rich(method, " gets wrong ", items, " that ", baseline, " gets right", _where(ctx, finding))
+
+
+def _confusion(ctx: Context, finding: Valued) -> Rich:
+    truth, prediction = finding.group["truth"], finding.group["prediction"]
+    if truth == prediction:
+        return ()
+    who, count = ctx.labels.method(finding.method), ctx.formats.number(finding)
+    confusion = f" predicts “{prediction}” where the truth is “{truth}” for "
+    return rich(who, confusion, count, " of the items", _where(ctx, finding, groups=False))
+
+
+def _change(ctx: Context, finding: Valued) -> Rich:
+    reference = ctx.labels.dataset(ctx.catalog.dataset(finding.dataset).reference)
+    route = rich("From ", reference, " to ", ctx.labels.dataset(finding.dataset))
+    amount = rich(ctx.formats.number(finding), " points" if ctx.formats.of(finding).percent else "")
+    setting = bracketed(ctx.labels.setting(finding.setting))
+    return rich(route, setting, ", ", _metric_of(ctx, finding), " changes by ", amount, _interval(ctx, finding))
+
+
+def _undominated(ctx: Context, finding: Valued) -> Rich:
+    facts = ctx.report.select(Fact, "dominance", "undominated")
+    here = (finding.dataset, finding.metric, finding.setting, finding.group)
+    rivals = [each for each in facts if (each.dataset, each.metric, each.setting, each.group) == here]
+    unbeaten = [each for each in rivals if each.value]
+    if len(unbeaten) == 1:
+        who = ctx.labels.method(unbeaten[0].method)
+        return rich(who, " is the only method that no other dominates", _where(ctx, finding))
+    counts = f"{len(unbeaten):,} of the {len(rivals):,} methods are dominated by no other"
+    return rich(counts, _where(ctx, finding), ", so a choice among them depends on what is valued")
+
+
+_STATEMENTS: dict[tuple[str, str], Statement] = {
+    ("cost", "score"): _cost,
+    ("cost", "total"): _cost,
+    ("dominance", "undominated"): _undominated,
+    ("errors", "calibration_error"): _named("The calibration error"),
+    ("errors", "count"): _confusion,
+    ("errors", "newly_wrong"): _newly_wrong,
+    ("errors", "score"): _score,
+    ("groups", "score"): _score,
+    ("groups", "worst"): _score,
+    ("ratings", "agreement"): _named("The raters’ agreement (Krippendorff’s α)"),
+    ("shift", "change"): _change,
+    ("shift", "flips"): _named("The share of changed predictions"),
+    ("summary", "score"): _score,
+}

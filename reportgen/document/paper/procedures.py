@@ -1,0 +1,132 @@
+"""How a paper names each interval and test that the findings record."""
+
+from collections.abc import Iterable
+
+from reportgen.document.context import Context
+from reportgen.document.paper.bibliography import cite
+from reportgen.document.prose import Part, grouped, joined, listed, rich, sentence
+from reportgen.document.rounding import whole
+from reportgen.document.text import Rich, Variable
+from reportgen.report.findings import Difference, Measured
+
+_T, _P = Variable("t"), Variable("p")
+
+_INTERVALS: dict[str, Rich] = {
+    "t": rich("Student’s ", _T),
+    "corrected_t": rich(_T, " with the variance widened for overlapping folds", cite("nadeau2003")),
+    "normal": rich("the normal law, with the standard error that the evaluation tool logged"),
+    "stratified_t": rich(_T, " with the datasets of an average as independent strata", cite("satterthwaite1946")),
+    "hodges_lehmann": rich("the Hodges–Lehmann method", cite("hodges1963")),
+    "wilson": rich("Wilson’s method", cite("wilson1927")),
+    "agresti_min": rich("the Agresti–Min method", cite("agresti2005")),
+    "newcombe": rich("Newcombe’s method", cite("newcombe1998")),
+    "clopper_pearson": rich("Clopper–Pearson bounds", cite("clopper1934")),
+    "delong": rich("DeLong’s method", cite("delong1988")),
+    "cluster_t": rich("a leave-one-cluster-out jackknife"),
+    "two_way_t": rich(_T, " with a variance that counts both items and runs"),
+    "bootstrap": rich("the percentile bootstrap", cite("efron1993")),
+    "stratified_bootstrap": rich("a bootstrap of the runs within each dataset", cite("agarwal2021")),
+}
+
+_TESTS: dict[str, Rich] = {
+    "paired_t": rich("a paired ", _T, "-test"),
+    "welch": rich("Welch’s ", _T, "-test", cite("welch1947")),
+    "one_sample_t": rich("a one-sample ", _T, "-test"),
+    "corrected_t": rich("the approximate corrected ", _T, "-test", cite("nadeau2003")),
+    "stratified_t": rich("a stratified ", _T, "-test", cite("satterthwaite1946")),
+    "wilcoxon": rich(
+        "the Wilcoxon signed-rank test", cite("wilcoxon1945"), ", with zeros ranked", cite("pratt1959"), ","
+    ),
+    "mann_whitney": rich("the Wilcoxon rank-sum test", cite("mann1947")),
+    "mcnemar": rich("McNemar’s mid-", _P, " test", cite("fagerland2013")),
+    "cluster_t": rich("a jackknife ", _T, "-test"),
+    "two_way_t": rich("a two-way ", _T, "-test"),
+    "delong": rich("DeLong’s test", cite("delong1988")),
+    "fisher": rich("Fisher’s exact test"),
+    "permutation": rich("a permutation test"),
+    "bootstrap": rich("a bootstrap test", cite("efron1993")),
+}
+
+# What is compared, by analysis. Any other compares methods.
+_COMPARED = {"shift": "Datasets are compared", "suite": "Across datasets, methods are compared"}
+
+
+def interval_methods(findings: Iterable[Measured]) -> Rich:
+    """`Student’s t for scores and differences, and Wilson’s method for scores`."""
+    kinds = grouped((each for each in findings if each.interval), lambda each: each.interval or "")
+    phrases = [
+        rich(_INTERVALS.get(kind, f"the {kind.replace('_', ' ')} method"), _uses(alike) if len(kinds) > 1 else "")
+        for kind, alike in kinds.items()
+    ]
+    return _series(phrases)
+
+
+def _uses(findings: Iterable[Measured]) -> Rich:
+    return rich(" for ", listed(dict.fromkeys(map(_use, findings))))
+
+
+def _use(finding: Measured) -> str:
+    if finding.analysis == "suite":
+        return "results across datasets"
+    if isinstance(finding, Difference):
+        return "differences"
+    if finding.analysis == "ratings" and finding.statistic == "agreement":
+        return "agreement"
+    return "costs" if finding.cost else "the worst group" if finding.statistic == "worst" else "scores"
+
+
+def test_sentences(tested: Iterable[Difference]) -> list[Rich]:
+    """One for each kind of thing that was compared."""
+    return [
+        sentence(subject, " by ", _series(list(dict.fromkeys(map(_test_phrase, _of_each_design(alike))))))
+        for subject, alike in grouped(tested, _subject).items()
+    ]
+
+
+def _of_each_design(tested: Iterable[Difference]) -> Iterable[Difference]:
+    return {(each.test, each.paired, each.unit, _is_crossed(each)): each for each in tested}.values()
+
+
+def _subject(finding: Difference) -> str:
+    if finding.group and not finding.baseline:
+        return "Each group is compared with the rest"
+    return _COMPARED.get(finding.analysis, "Methods are compared")
+
+
+def _is_crossed(finding: Difference) -> bool:
+    return finding.unit in ("item", "cluster") and finding.counts.get("run", 1) >= 3
+
+
+def _test_phrase(finding: Difference) -> Rich:
+    test = "mann_whitney" if finding.test == "wilcoxon" and finding.paired is False else finding.test or ""
+    return rich(_TESTS.get(test, f"the {test.replace('_', ' ')} test"), _over(finding))
+
+
+def _over(finding: Difference) -> str:
+    if finding.test == "stratified_t":
+        return " for an average of datasets"
+    if finding.test == "one_sample_t":
+        return " against a method that is declared deterministic"
+    if finding.unit == "dataset":
+        return " on the datasets’ means"
+    units = {"cluster": "clusters of items", None: "units"}.get(finding.unit, f"{finding.unit}s")
+    if _is_crossed(finding):
+        return f" over {units} and runs"
+    if finding.paired is False:
+        return f" on unpaired {units}"
+    return " on runs matched by seed" if finding.unit == "run" else f" on the same {units}"
+
+
+def resampling(ctx: Context, findings: Iterable[Measured]) -> Rich:
+    kinds = {kind for each in findings for kind in (each.interval, getattr(each, "test", None)) if kind}
+    if not any("bootstrap" in kind or kind == "permutation" for kind in kinds):
+        return ()
+    statistics = ctx.study.statistics
+    exact = ", unless every permutation can be counted" if "permutation" in kinds else ""
+    return sentence(f"Resampling uses {whole(statistics.resamples)} draws from seed {statistics.seed}{exact}")
+
+
+def _series(phrases: list[Rich]) -> Rich:
+    """The phrases hold commas and `and` of their own."""
+    last: Part = phrases[-1] if phrases else None
+    return joined([joined(phrases[:-1], "; "), last], ", and " if len(phrases) == 2 else "; and ")
