@@ -28,8 +28,14 @@ _OPENS_BLOCK = re.compile(r"^(?:\d+(?=[.)](?:\s|$))|(?=[-+](?:\s|$)|#+(?:\s|$)|[
 def render(rendering: Rendering) -> Files:
     """Where the whole is too long for a comment, the largest tables are left to the other outputs."""
     document = rendering.document
-    filters = {"kind": kind_of, "sheet_path": sheet_path, "code": _code, "line": _line, "within": _within}
-    filters["in_html"] = _in_html
+    filters: dict[str, Any] = {
+        "kind": kind_of,
+        "sheet_path": sheet_path,
+        "code": _code,
+        "line": _line,
+        "within": _within,
+        "in_html": _in_html,
+    }
     templates = Templates(rendering.overrides, escaped, filters, autoescape=True)
     context = {"document": document, "outline": Outline(document), "figures": rendering.figures}
     text = templates.render("markdown/report.md", omitted=(), **context)

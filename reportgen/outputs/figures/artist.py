@@ -1,8 +1,10 @@
 """One Figure to one Drawing, whatever the user's own matplotlib settings are."""
 
+import json
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import matplotlib as mpl
 
@@ -16,7 +18,7 @@ from reportgen.outputs.fonts import silenced
 from reportgen.outputs.page import FIGURE_HEIGHT, FULL_WIDTH, TEXT_WIDTH
 from reportgen.outputs.venues import venue_named
 
-_SETTINGS = {"svg.hashsalt": "reportgen", "pdf.fonttype": 42, "path.snap": False, "text.hinting": "none"}
+_SETTINGS: Any = {"svg.hashsalt": "reportgen", "pdf.fonttype": 42, "path.snap": False, "text.hinting": "none"}
 _CAPTION_INCHES = 1.4
 
 
@@ -36,7 +38,7 @@ def draw(figure: Figure, kind: Kind, style: Style) -> Drawing:
     with own_settings():
         picture = arranged(figure.panels, style)
         content = painted(picture, kind, style.outlines)
-        missing = "".join(sorted(style.small.missing("".join(map(repr, figure.panels)))))
+        missing = "".join(sorted(style.small.missing(json.dumps(figure.panels, default=vars, ensure_ascii=False))))
     inches = picture.scale / 72
     return Drawing(content, picture.width * inches, picture.height * inches, picture.wide, missing)
 

@@ -18,8 +18,9 @@ _MOST_ROWS = 36
 
 def rows_of(panel: IntervalPlot) -> list[tuple[str, list[Point]]]:
     rows: list[tuple[str, list[Point]]] = []
-    for name, points in itertools.groupby(panel.points, lambda point: point.row):
-        rows += [(name, list(points))] if name else [(point.label, [point]) for point in points]
+    for name, run in itertools.groupby(panel.points, lambda point: point.row):
+        points = list(run)
+        rows += [(name, points)] if name else [(point.label, [point]) for point in points]
     return rows
 
 

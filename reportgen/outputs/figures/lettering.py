@@ -32,12 +32,12 @@ class Lettering:
 
     def shown(self, text: str) -> str:
         """One line of what can be drawn: a character that no font has becomes its code point."""
-        line = " ".join(without_controls(unicodedata.normalize("NFC", text)).split())
+        line = _one_line(text)
         missing = self.missing(line)
         return "".join(f"[U+{ord(each):04X}]" if each in missing else each for each in line)
 
     def missing(self, text: str) -> set[str]:
-        return set() if self.for_screen else {each for each in foreign(text) if not _system_family(each)}
+        return set() if self.for_screen else {each for each in foreign(_one_line(text)) if not _system_family(each)}
 
     def font(self, text: str) -> FontProperties:
         modern = self.typeface == "computer_modern" and _MISPLACED_IN_CM.isdisjoint(text)
@@ -53,7 +53,7 @@ class Lettering:
 
     def wrapped(self, text: str, width: float, most_lines: int = 2) -> str:
         """Too long a text loses its middle, because names tend to differ at their ends."""
-        lines = []
+        lines: list[str] = []
         rest = self.shown(text)
         while self.width(rest) > width and len(lines) < most_lines - 1 and len(rest) > 1:
             cut = self._break(rest, width)
@@ -83,6 +83,10 @@ class Lettering:
         return short
 
 
+def _one_line(text: str) -> str:
+    return " ".join(without_controls(unicodedata.normalize("NFC", text)).split())
+
+
 def foreign(text: str) -> list[str]:
     """The characters that none of our own fonts has."""
     return [] if text.isascii() else [each for each in text if each != "\n" and not is_covered(each)]
@@ -90,7 +94,7 @@ def foreign(text: str) -> list[str]:
 
 @cache
 def _font(families: tuple[str, ...], size: float) -> FontProperties:
-    return FontProperties(list(families), "normal", "normal", "normal", "normal", size)
+    return FontProperties(family=list(families), size=size)
 
 
 @lru_cache(maxsize=20_000)

@@ -18,12 +18,19 @@ from reportgen.outputs.rendering import Rendering
 from reportgen.outputs.sheets import sheet_path
 from reportgen.outputs.templating import Templates
 
-_FONTS = "/* fonts */"
-"""Stands where the fonts go, because they hold only the characters of the finished page."""
+_FONTS = Markup("<fonts/>")
+"""Stands where the fonts go, because they hold only the characters of the finished page. Escaping keeps
+it out of a user's text."""
 
 
 def html_templates(overrides: Path | None) -> Templates:
-    filters = {"kind": kind_of, "plain": plain, "base64": _base64, "sheet_path": sheet_path, "parts": whole}
+    filters: dict[str, Any] = {
+        "kind": kind_of,
+        "plain": plain,
+        "base64": _base64,
+        "sheet_path": sheet_path,
+        "parts": whole,
+    }
     return Templates(overrides, _printable, filters, autoescape=True)
 
 

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from typing import Any
@@ -12,7 +13,7 @@ from reportgen.outputs.fonts import silenced
 def is_available() -> bool:
     """Without Pango the import prints a banner and fails."""
     try:
-        with redirect_stdout(io.StringIO()):
+        with redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
             import weasyprint  # noqa: F401
     except (OSError, ImportError):
         return False
@@ -28,7 +29,9 @@ class Engine(logging.Handler):
 
         super().__init__(logging.WARNING)
         self._fetcher = URLFetcher(allowed_protocols={"data"})
-        self._fonts = FontConfiguration()
+        # It warns on a machine with no fonts, which is no matter: the page brings its own.
+        with warnings.catch_warnings(action="ignore"):
+            self._fonts = FontConfiguration()
         self._images: dict[str, Any] = {}
         self.missing_characters: set[str] = set()
         self.refused_files = False

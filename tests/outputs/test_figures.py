@@ -1,0 +1,158 @@
+import io
+import itertools
+import re
+from dataclasses import replace
+
+import matplotlib as mpl
+import pytest
+from pypdf import PdfReader
+
+from reportgen.document.figures import (
+    Axis,
+    IntervalPlot,
+    Line,
+    LinePlot,
+    Look,
+    MatrixPlot,
+    Point,
+    RankPlot,
+    ScatterPlot,
+)
+from reportgen.outputs.figures import drawn
+from reportgen.outputs.figures.artist import style_for
+from reportgen.outputs.figures.canvas import Box, Dots, Stroke
+from reportgen.outputs.figures.grid import arranged
+from reportgen.outputs.figures.placing import spread
+from reportgen.outputs.figures.scales import scale_of
+from reportgen.outputs.venues import VENUES
+from tests.support import nodes
+
+GALLERY = nodes.gallery()
+STYLE = style_for("pdf", "icml", GALLERY)
+
+
+def drawing(panel, kind="pdf", venue=None):
+    return drawn(nodes.rendering_with(nodes.figure("f", panel), venue=venue), kind)["f"]
+
+
+def marks(panel, kind):
+    return [mark for canvas, _ in arranged([panel], STYLE).parts for mark in canvas.marks if isinstance(mark, kind)]
+
+
+def texts(*panels):
+    return [label.text for label, _ in arranged(panels, STYLE).labels]
+
+
+@pytest.mark.parametrize("kind, venue", [("pdf", "icml"), ("pdf", "lncs"), ("pdf", "acl"), ("svg", None)])
+def test_labels_neither_collide_nor_leave_the_figure(kind, venue):
+    style = style_for(kind, venue, GALLERY)
+    for figure in GALLERY:
+        picture = arranged(figure.panels, style)
+        frame = Box(0, 0, picture.width, picture.height)
+        assert picture.height * picture.scale <= style.tallest
+        assert [label.text for label, box in picture.labels if not frame.holds(box)] == [], figure.id
+        pairs = itertools.combinations(picture.labels, 2)
+        assert [(a.text, b.text) for (a, one), (b, two) in pairs if one.grown(-0.4).overlaps(two)] == [], figure.id
+
+
+@pytest.mark.parametrize("venue", ["icml", "neurips", "lncs"])
+def test_a_pdf_has_the_venues_width_and_embedded_fonts(venue):
+    made = drawing(nodes.intervals(nodes.AWKWARD[:2]), venue=venue)
+    page = PdfReader(io.BytesIO(made.content)).pages[0]
+    assert float(page.mediabox.width) / 72 == pytest.approx(VENUES[venue].column_width) == made.width
+    assert {font.get_object()["/Subtype"] for font in page["/Resources"]["/Font"].values()} == {"/Type0"}
+    assert "$x^2$ & co" in page.extract_text() and "_private" in page.extract_text()
+
+
+def test_aaai_gets_outlines():
+    page = PdfReader(io.BytesIO(drawing(nodes.curves(), venue="aaai").content)).pages[0]
+    assert not page["/Resources"].get("/Font", {}).get_object()
+
+
+def test_a_crowd_takes_both_columns_and_names_a_few():
+    crowd = nodes.frontier([f"net{number}" for number in range(1500)])
+    assert arranged([crowd], STYLE).wide
+    named = [text for text in texts(crowd) if text.startswith("net")]
+    assert "net0" in named and 5 <= len(named) <= 20
+
+
+@pytest.mark.parametrize("make", [nodes.intervals, nodes.curves, nodes.frontier, nodes.ranks])
+def test_every_method_is_named_and_keeps_its_look(make):
+    assert set(nodes.NAMES) <= {text.replace("\n", " ") for text in texts(make())}
+    looks = {(pen.colour, pen.marker) for pen in map(STYLE.pen, map(nodes.look, range(5)))}
+    assert len(looks) == 5
+    assert looks <= {(dots.pen.colour, dots.pen.marker) for dots in marks(make(), Dots)}
+
+
+def test_points_lie_where_the_ticks_say():
+    panel = IntervalPlot("", Axis(ticks=(10, 20)), (Point("a", Look(0, True), 10), Point("b", Look(1), 20, (10, 20))))
+    labels = {label.text: (label.box.left + label.box.right) / 2 for label, _ in arranged([panel], STYLE).labels}
+    assert [dots.points[0][0] for dots in marks(panel, Dots)] == pytest.approx([labels["10"], labels["20"]])
+    [interval] = [stroke for stroke in marks(panel, Stroke) if stroke.clip]
+    assert [x for x, _ in interval.paths[0]] == pytest.approx([labels["10"], labels["20"]])
+
+
+def test_an_svg_clips_to_a_real_rectangle():
+    [height] = re.findall(r'<rect [^>]*height="([^"]*)"', drawing(nodes.intervals(), "svg").content.decode())
+    assert float(height) > 0
+
+
+@pytest.mark.parametrize("kind", ["pdf", "svg"])
+def test_bytes_repeat_whatever_the_users_settings(kind):
+    first = drawing(nodes.curves(), kind).content
+    with mpl.rc_context({"text.usetex": True, "savefig.bbox": "tight", "lines.linewidth": 9, "pdf.fonttype": 3}):
+        assert drawing(nodes.curves(), kind).content == first
+        assert mpl.rcParams["pdf.fonttype"] == 3
+
+
+def test_a_character_that_no_font_has_is_shown_and_named():
+    rendering = nodes.rendering_with(nodes.figure("f", nodes.intervals(["a\U0002fa1d\U000e0fff"])))
+    page = PdfReader(io.BytesIO(drawn(rendering, "pdf")["f"].content)).pages[0]
+    assert "U+E0FFF" in page.extract_text()
+    assert "U+E0FFF" in str(next(iter(rendering.problems)))
+
+
+def test_an_svg_leaves_foreign_letters_to_the_readers_fonts():
+    assert ">模型甲</text>" in drawing(nodes.intervals(nodes.AWKWARD), "svg").content.decode()
+
+
+def test_figures_are_drawn_once_and_only_when_wanted():
+    rendering = nodes.rendering_with(nodes.figure("f", nodes.ranks()))
+    assert drawn(rendering, "svg") is drawn(rendering, "svg")
+    assert drawn(replace(rendering, figures=False, drawings={}), "svg") == {}
+
+
+@pytest.mark.parametrize(
+    "panel",
+    [
+        IntervalPlot("", Axis(), ()),
+        IntervalPlot("", Axis(log=True), (Point("", Look(), 0, (0, 0)),)),
+        IntervalPlot("", Axis(), (Point("a", Look(), 1e300, (-1e300, 1e300)), Point("b", Look(), 1e-300))),
+        LinePlot("", Axis(), Axis(), ()),
+        LinePlot("", Axis(log=True), Axis(log=True), (Line("a", Look(), (1,), (1,), ((-1, 2),)),)),
+        ScatterPlot("", Axis(), Axis(), ()),
+        RankPlot("", (), ()),
+        MatrixPlot("", Axis(), Axis(), (), (), (), ()),
+    ],
+)
+def test_degenerate_panels_are_drawn(panel):
+    assert b"<svg" in drawing(panel, "svg").content
+
+
+@pytest.mark.parametrize(
+    "axis, values, labels",
+    [
+        (Axis(), (-0.1, 0.2), ["−0.1", "0", "0.1", "0.2"]),
+        (Axis(), (0, 60_000), ["0", "20k", "40k", "60k"]),
+        (Axis(), (100_001, 100_004), ["100,001", "100,002", "100,003", "100,004"]),
+        (Axis(log=True), (1e-5, 1e-2), ["10⁻⁵", "10⁻⁴", "10⁻³", "10⁻²"]),
+        (Axis(log=True, ticks=(0.5, 64, 16384)), (0.5, 16384), ["0.5", "64", "16,384"]),
+    ],
+)
+def test_ticks_are_exact_and_short(axis, values, labels):
+    assert [label for _, label in scale_of(axis, values).ticks(200, lambda _: 20, most=5)] == labels
+
+
+def test_labels_move_as_little_as_they_can():
+    assert spread([50, 50, 10], [10, 10, 10], 0, 100) == [45, 55, 10]
+    assert spread([1, 2], [10, 10], 0, 100) == [5, 15]

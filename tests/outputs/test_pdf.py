@@ -1,0 +1,105 @@
+import io
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from pypdf import PdfReader
+
+from reportgen.document.nodes import Document, Paragraph
+from reportgen.document.tables import Column, RowGroup, Table
+from reportgen.outputs import pdf
+from reportgen.outputs.page import FULL_WIDTH
+from reportgen.outputs.pdf.fitting import fitted
+from tests.support import nodes
+
+WRITE_SAMPLE = """
+import sys
+from reportgen.outputs import pdf
+from tests.support import nodes
+rendering = nodes.rendering_of(nodes.sample_document())
+sys.stdout.buffer.write(pdf.render(rendering).get("report.pdf", b""))
+print(*rendering.problems, end="", file=sys.stderr)
+"""
+
+
+def read(rendering):
+    return PdfReader(io.BytesIO(pdf.render(rendering)["report.pdf"]))
+
+
+def in_new_process(**environment):
+    root = Path(__file__).parents[2]
+    return subprocess.run(
+        [sys.executable, "-c", WRITE_SAMPLE], cwd=root, env=os.environ | environment, capture_output=True
+    )
+
+
+@pytest.fixture(scope="module")
+def sample():
+    return pdf.render(nodes.rendering_of(nodes.sample_document()))["report.pdf"]
+
+
+def test_page_one_has_the_answer_and_the_contents(sample):
+    reader = PdfReader(io.BytesIO(sample))
+    first = " ".join(reader.pages[0].extract_text().split())
+    assert all(words in first for words in ("Adapter leads by 3.1 points", "92.1", "Contents"))
+    titles = [entry.title for entry in reader.outline[1] if not isinstance(entry, list)]
+    assert titles == ["Findings", "1 Results", "2 Methods", "References", "A Everything"]
+    assert reader.metadata.author is None and reader.metadata.creation_date is None
+
+
+def test_the_bytes_are_the_same_on_a_machine_with_no_fonts(sample, tmp_path):
+    (tmp_path / "fonts.conf").write_text(f"<fontconfig><cachedir>{tmp_path}</cachedir></fontconfig>")
+    run = in_new_process(FONTCONFIG_FILE=str(tmp_path / "fonts.conf"), PYTHONHASHSEED="7")
+    assert run.stderr == b""
+    assert run.stdout == sample
+
+
+def test_without_pango_a_warning_says_what_to_install(tmp_path):
+    (tmp_path / "weasyprint.py").write_text("print('a banner')\nraise OSError('cannot load library')")
+    run = in_new_process(PYTHONPATH=str(tmp_path))
+    assert (run.returncode, run.stdout) == (0, b"")
+    assert b"pango" in run.stderr and b"--format" in run.stderr
+
+
+def test_authors_are_in_the_metadata():
+    assert read(nodes.rendering_of(Document("T", ("First", "Second")))).metadata.author == "First, Second"
+
+
+def test_a_missing_glyph_is_a_warning():
+    rendering = nodes.rendering_with(Paragraph(("a \U0003f000",)))
+    pdf.render(rendering)
+    assert "U+3F000" in str(next(iter(rendering.problems)))
+
+
+def test_a_template_cannot_pull_in_a_file(tmp_path):
+    (tmp_path / "html").mkdir()
+    (tmp_path / "extra.css").write_text("h1::after { content: 'leaked' }")
+    (tmp_path / "html/text.css").write_text(f'@import "{(tmp_path / "extra.css").as_uri()}";')
+    (tmp_path / "html/fonts.css").write_text("")
+    rendering = nodes.rendering_with(overrides=tmp_path)
+    assert "leaked" not in read(rendering).pages[0].extract_text()
+    assert "not read" in str(next(iter(rendering.problems)))
+
+
+def test_a_long_table_repeats_its_header():
+    pages = [page.extract_text() for page in read(nodes.rendering_with(nodes.big_table("long", 70, 2))).pages]
+    assert len(pages) == 2 and all("Task1" in page for page in pages)
+
+
+@pytest.mark.parametrize("count", [1, 6, 11, 14, 45])
+def test_a_wide_table_shrinks_and_then_splits_without_losing_a_column(count):
+    table = nodes.big_table("wide", 2, count)
+    parts = fitted(table)
+    assert all(sum(part.widths) <= FULL_WIDTH + 0.1 and part.size >= 7.5 for part in parts)
+    assert [column for part in parts for column in part.columns[1:]] == list(table.columns[1:])
+    assert {part.columns[0] for part in parts} == {table.columns[0]}
+    assert (len(parts) > 1) == (count > 11)
+
+
+def test_long_words_and_prose_wrap():
+    row = (nodes.label("x" * 300), nodes.label("some words " * 200), nodes.label("short"))
+    columns = tuple(Column(("Header",), kind) for kind in ("label", "prose", "prose"))
+    [part] = fitted(Table("t", (), columns, (RowGroup((row,)),)))
+    assert sum(part.widths) == pytest.approx(FULL_WIDTH, abs=0.1) and part.size == 9.5

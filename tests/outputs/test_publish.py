@@ -1,0 +1,130 @@
+import errno
+import json
+import os
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from reportgen.outputs.ledger import LEDGER, digest
+from reportgen.outputs.publish import publish
+from reportgen.outputs.registry import FORMATS
+from reportgen.problems import Problems, StudyError
+
+FIRST = {"report.json": b"1", "report.md": b"md 1", "latex/tables/old.tex": b"old", "data/all.csv": b"a"}
+SECOND = {"report.json": b"2", "report.md": b"md 2", "latex/figures/new.tex": b"new", "data/all.csv": b"a"}
+
+
+@pytest.fixture
+def out(tmp_path):
+    publish(FIRST, tmp_path / "build", FORMATS)
+    return tmp_path / "build"
+
+
+def held(folder):
+    files = [path for path in folder.rglob("*") if path.is_file() and path.name != LEDGER]
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+def warnings_of(files, out, formats=FORMATS, **options):
+    problems = Problems()
+    publish(files, out, formats, problems=problems, **options)
+    return "\n".join(map(str, problems))
+
+
+def test_a_rebuild_removes_its_stale_files_and_their_folders(out):
+    assert warnings_of(SECOND, out) == ""
+    assert held(out) == SECOND
+    assert not (out / "latex/tables").exists()
+
+
+def test_a_users_files_stay(out):
+    (out / "latex/tables/mine.tex").write_bytes(b"mine")
+    publish(SECOND, out, FORMATS)
+    assert held(out) == SECOND | {"latex/tables/mine.tex": b"mine"}
+
+
+def test_edits_are_never_lost(out):
+    (out / "latex/tables/old.tex").write_bytes(b"edited")
+    (out / "report.md").write_bytes(b"notes")
+    said = warnings_of(SECOND, out)
+    assert held(out) == SECOND | {"latex/tables/old.tex": b"edited", "report.md.bak": b"notes"}
+    assert "old.tex" in said and "report.md.bak" in said
+
+
+def test_an_unchanged_file_keeps_its_time(out):
+    os.utime(out / "data/all.csv", (5, 5))
+    publish(SECOND, out, FORMATS)
+    assert (out / "data/all.csv").stat().st_mtime == 5
+
+
+def test_other_formats_stay_while_the_report_is_the_same(out):
+    same = SimpleNamespace(to_json=lambda: "1")
+    assert warnings_of({"report.html": b"html"}, out, ["html"], report=same) == ""
+    assert {"report.json", "report.md", "report.html", "latex/tables/old.tex"} <= set(held(out))
+    publish(SECOND, out, FORMATS)
+    assert held(out) == SECOND
+
+
+def test_other_formats_go_once_the_report_has_changed(out):
+    said = warnings_of({"report.json": b"2"}, out, ["json"])
+    assert held(out) == {"report.json": b"2"}
+    assert "latex/" in said and "report.md" in said
+
+
+@pytest.mark.parametrize("method, failing", [("write_bytes", 2), *(("replace", step) for step in range(1, 9))])
+@pytest.mark.parametrize("error", [OSError(errno.ENOSPC, "No space left on device"), KeyboardInterrupt()])
+def test_a_failure_at_any_step_leaves_the_last_good_outputs(out, monkeypatch, method, failing, error):
+    before, calls, real = sorted(out.rglob("*")), [], getattr(Path, method)
+
+    def flaky(*arguments):
+        calls.append(1)
+        if len(calls) == failing:
+            raise error
+        return real(*arguments)
+
+    monkeypatch.setattr(Path, method, flaky)
+    with pytest.raises(StudyError if isinstance(error, OSError) else KeyboardInterrupt):
+        publish(SECOND, out, FORMATS)
+    assert held(out) == FIRST
+    assert sorted(out.rglob("*")) == before
+
+
+def test_an_input_is_neither_replaced_nor_removed(out):
+    with pytest.raises(StudyError, match="an input of the study"):
+        publish(SECOND, out, FORMATS, [out / "latex/../report.json"])
+    publish(SECOND, out, FORMATS, [out / "latex/tables/old.tex"])
+    assert (out / "latex/tables/old.tex").exists()
+
+
+def test_nothing_is_written_through_a_link(tmp_path):
+    out, paper = tmp_path / "build", tmp_path / "paper"
+    out.mkdir(), paper.mkdir()
+    (paper / "notes.md").write_bytes(b"notes")
+    (out / "report.md").symlink_to(paper / "notes.md")
+    (out / "latex").symlink_to(paper)
+    with pytest.raises(StudyError, match="leads out of the build folder"):
+        publish(FIRST, out, FORMATS)
+    publish({"report.md": b"md"}, out, ["markdown"])
+    assert held(paper) == {"notes.md": b"notes"}
+
+
+def test_the_folder_itself_may_be_a_link(tmp_path):
+    (tmp_path / "real").mkdir()
+    (tmp_path / "build").symlink_to(tmp_path / "real")
+    publish(FIRST, tmp_path / "build", FORMATS)
+    assert held(tmp_path / "real") == FIRST
+
+
+def test_a_ledger_cannot_reach_outside_its_folder(out):
+    (out.parent / "keep").write_bytes(b"x")
+    entry = {"sha256": digest(b"x"), "report": ""}
+    (out / LEDGER).write_text(json.dumps({"files": {"../keep": entry, str(out.parent / "keep"): entry}}))
+    publish(FIRST, out, FORMATS)
+    assert (out.parent / "keep").exists()
+
+
+def test_a_file_in_the_folders_place_is_an_error(tmp_path):
+    (tmp_path / "build").write_text("")
+    with pytest.raises(StudyError, match="not a folder"):
+        publish(FIRST, tmp_path / "build", FORMATS)
