@@ -2,12 +2,15 @@
 
 import io
 import logging
+import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from typing import Any
 
 from reportgen.outputs.fonts import silenced
+
+_CLOCK = "SOURCE_DATE_EPOCH"
 
 
 def is_available() -> bool:
@@ -18,6 +21,19 @@ def is_available() -> bool:
     except (OSError, ImportError):
         return False
     return True
+
+
+@contextmanager
+def _clock_stopped() -> Iterator[None]:
+    """fontTools stamps the time on each font that WeasyPrint has it save, unless this variable gives one."""
+    before = os.environ.get(_CLOCK)
+    os.environ[_CLOCK] = "0"
+    try:
+        yield
+    finally:
+        del os.environ[_CLOCK]
+        if before is not None:
+            os.environ[_CLOCK] = before
 
 
 class Engine(logging.Handler):
@@ -60,7 +76,7 @@ class Engine(logging.Handler):
         propagates, logger.propagate = logger.propagate, False
         logger.addHandler(self)
         try:
-            with silenced("fontTools"):
+            with silenced("fontTools"), _clock_stopped():
                 yield
         finally:
             logger.removeHandler(self)
