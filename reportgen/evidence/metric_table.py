@@ -39,6 +39,7 @@ _TABLE = {
     "balancedaccuracy balancedacc balacc bacc": _rate("Balanced accuracy", "accuracy"),
     "accnorm": _rate("Normalised accuracy", "accuracy"),
     "exactmatch em": _rate("Exact match", "accuracy"),
+    "correct iscorrect": _alone(_rate("Accuracy", "accuracy")),
     "pass@": _rate("pass", "accuracy"),
     "passrate": _rate("Pass rate", "accuracy"),
     "successrate": _rate("Success rate", "accuracy"),

@@ -171,6 +171,14 @@ def coalesce(first: Column, second: Column) -> Column:
     return concatenate([first, second]).take(np.where(present, rows, rows + len(first)))
 
 
+def merged(first: Coded, second: Coded) -> tuple[Coded, bool]:
+    """Two columns that should say the same as one, and whether they differ in a row that both fill."""
+    both = _concatenate_texts([first, second])
+    ours, theirs = np.split(both.codes, 2)
+    codes = np.where(first.filled | ~second.present, ours, theirs)
+    return Coded(codes, both.texts), bool((first.filled & second.filled & (ours != theirs)).any())
+
+
 def combined_codes(columns: Sequence[Coded], rows: int) -> Indices:
     """One code for each distinct combination of cells, counted from 0 in the order of their first rows."""
     codes: Indices = np.zeros(rows, dtype=np.int64)

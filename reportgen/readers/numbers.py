@@ -102,7 +102,9 @@ def separators_of(texts: Iterable[str], delimiter: str) -> Separators:
     if shown == {","}:
         point: Meaning = "thousands" if delimiter == ";" else "unknown"
         return Separators("decimal" if delimiter == "," else point, "decimal")
-    return Separators("decimal", "thousands" if shown == {"."} else "unknown")
+    if shown == {"."}:
+        return Separators("decimal", "thousands")
+    return Separators("unknown" if shown and delimiter == ";" else "decimal", "unknown")
 
 
 def declared_separators(decimal: str, stores_numbers: bool) -> Separators:

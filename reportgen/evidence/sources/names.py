@@ -1,0 +1,90 @@
+"""The names of roles, and the names that a study gives a meaning."""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+
+from reportgen.evidence.known_costs import is_evident_cost
+from reportgen.evidence.known_metrics import is_well_known
+from reportgen.manifest import Study
+
+USUAL_NAMES = {
+    "method": ("method", "model", "algorithm", "system"),
+    "dataset": ("dataset", "task", "benchmark", "env"),
+    "run": ("run", "seed"),
+    "fold": ("fold",),
+    "attempt": ("attempt", "episode"),
+    "step": ("step", "epoch"),
+    "size": ("size", "train_size"),
+    "metric": ("metric",),
+    "value": ("value",),
+    "item": ("id", "item"),
+    "truth": ("truth", "label", "y_true"),
+    "prediction": ("prediction", "pred", "y_pred"),
+    "score": (),
+    "cluster": (),
+    "rater": (),
+}
+ITEM_ROLES = ("item", "truth", "prediction", "score", "cluster", "rater")
+SPREAD_ROLES = ("sd", "se", "count")
+RESULT_ROLES = (*(role for role in USUAL_NAMES if role not in ITEM_ROLES), *SPREAD_ROLES)
+PREDICTION_ROLES = tuple(USUAL_NAMES)
+
+ROLE_OF = {name: role for role, names in USUAL_NAMES.items() for name in names}
+
+_INDEX = re.compile(r"unnamed: \d+(\.\d+)?|index|idx|level_0|#|no\.|nr\.?|row|\.\.\.1", re.IGNORECASE)
+
+
+def role_of(name: str) -> str | None:
+    return ROLE_OF.get(name.casefold().replace(" ", "_"))
+
+
+def is_index(name: str) -> bool:
+    """Whether a column of this name only numbers the rows."""
+    return bool(_INDEX.fullmatch(name))
+
+
+def folded(names: Iterable[str]) -> frozenset[str]:
+    return frozenset(name.casefold() for name in names)
+
+
+class Vocabulary:
+    """What the manifest calls things."""
+
+    def __init__(self, study: Study) -> None:
+        self.study = study
+
+    @cached_property
+    def helper_metrics(self) -> list[str]:
+        """The metrics that some step needs, whether or not they are reported."""
+        study = self.study
+        named = [name for options in study.datasets.values() for name in options.metric]
+        named += [study.select.by if study.select else "", study.curves.final.best_on or ""]
+        return [name for name in dict.fromkeys(named) if name]
+
+    @cached_property
+    def scores(self) -> frozenset[str]:
+        return folded([*(self.study.metrics or ()), *self.study.costs, *self.helper_metrics])
+
+    @cached_property
+    def levels(self) -> frozenset[str]:
+        return folded(self.study.level_columns)
+
+    @cached_property
+    def groups(self) -> frozenset[str]:
+        return folded(column for grouping in self.study.groupings for column in grouping)
+
+    @cached_property
+    def subjects(self) -> frozenset[str]:
+        """The methods, datasets and levels that it mentions. A derived dataset is in no file."""
+        study = self.study
+        names = [*study.ours, *study.baselines, *study.methods]
+        names += [name for name, options in study.datasets.items() if not options.mean_of]
+        names += [level for options in study.factors.values() for level in options.levels]
+        for ablation in study.ablations:
+            names += [ablation.full or "", *ablation.without.values(), *ablation.variants]
+        return frozenset(filter(None, names))
+
+    def is_score(self, name: str) -> bool:
+        listed = name.casefold() in self.scores or name.rpartition(".")[2].casefold() in self.scores
+        return listed or is_well_known(name) or is_evident_cost(name)
