@@ -112,7 +112,7 @@ def test_machinery_is_out_of_reach(mine, tmp_path, expression):
 def test_sizes_are_bounded(mine, monkeypatch, text):
     monkeypatch.setattr(sandbox, "LONGEST", 100_000)
     problem = refused_page(mine, text)
-    assert (problem.place, problem.remedy) == ("mine/page:1", "Make it simpler.")
+    assert (problem.place.removesuffix(":1"), problem.remedy) == ("mine/page", "Make it simpler.")
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,8 @@ def _borrowed(encoding: str, family: str, width: float, table: str) -> dict[str,
 
 
 SYMBOLS: dict[str, Symbol] = {
-    **_text(None, r"&\& %\% #\# _\_ ^\^{} `\`{}"),
+    **_text(None, r"&\& %\% #\# _\_ ^\^{}"),
+    **_text(0.52, r"`\`{}"),
     **_text(0.5, r"""–-- ‒-- “`` ”'' "'' ı{\i} ø{\o} ¿?`"""),
     **_text(0.34, r"‘` ’' ʼ' ‐- ‑- ł{\l} ¡!`"),
     **_text(0.79, r"ß{\ss} æ{\ae} œ{\oe} Ø{\O} Ł{\L}"),
@@ -50,7 +51,7 @@ SYMBOLS: dict[str, Symbol] = {
     **_math(0.61, r"¶\mathparagraph β\beta γ\gamma η\eta κ\kappa λ\lambda μ\mu µ\mu ν\nu π\pi ρ\rho ς\varsigma"),
     **_math(0.61, r"σ\sigma τ\tau υ\upsilon ϕ\phi ϑ\vartheta ∂\partial ∀\forall ∃\exists"),
     **_math(0.69, r"α\alpha φ\varphi χ\chi ψ\psi ω\omega ∈\in ∩\cap ∪\cup ∧\wedge ∨\vee ¬\neg"),
-    **_math(0.778, r"<< >> ~\sim ∼\sim −- ±\pm ∓\mp ×\times ÷\div ≤\leq ≥\geq ≈\approx ≠\neq ≡\equiv ∝\propto"),
+    **_math(0.778, r"<< >> ~\sim ∼\sim −- ＋+ ±\pm ∓\mp ×\times ÷\div ≤\leq ≥\geq ≈\approx ≠\neq ≡\equiv ∝\propto"),
     **_math(0.778, r"⊂\subset ⊃\supset ⊆\subseteq ⊇\supseteq ⊕\oplus ⊗\otimes ⊙\odot ≺\prec ≻\succ ⊥\perp ⊤\top"),
     **_math(0.84, r"Γ\Gamma Δ\Delta ∆\Delta Θ\Theta Λ\Lambda Ξ\Xi Π\Pi Σ\Sigma ∑\Sigma Υ\Upsilon Φ\Phi Ψ\Psi"),
     **_math(0.89, r"Ω\Omega ∇\nabla √\surd △\bigtriangleup ▽\bigtriangledown ♠\spadesuit ♣\clubsuit ♡\heartsuit"),

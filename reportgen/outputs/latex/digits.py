@@ -9,7 +9,7 @@ from itertools import groupby
 from typing import Literal, NamedTuple
 
 from reportgen.document.tables import NumberCell
-from reportgen.outputs.latex.escaping import printable
+from reportgen.outputs.latex.escaping import printable, with_math_plus
 from reportgen.outputs.latex.fonts import Font
 
 _WHOLE = re.compile(r"[−+<>≤≥]?[\d,]*")
@@ -32,6 +32,7 @@ class AlignedNumber:
     source: NumberCell
     before: str
     """The text whose width is left blank before the value."""
+    value: str
     rest: tuple[Part, ...]
     """What follows the value: its spread, its marks, and room for those of other rows."""
 
@@ -102,7 +103,9 @@ class NumberColumn:
         parts = _merged([*parts, Part("blank", self._spread_room[self._spread_shape(cell)])])
         # Marks stay beside the digits, and the blank room goes after them.
         cut = len(parts) - (bool(parts) and parts[-1].role == "blank")
-        return AlignedNumber(cell, before.text, (*parts[:cut], *self._marks_of(cell), *parts[cut:]))
+        return AlignedNumber(
+            cell, before.text, with_math_plus(cell.value), (*parts[:cut], *self._marks_of(cell), *parts[cut:])
+        )
 
     def _spread_shape(self, cell: NumberCell) -> str:
         return (self._blank_sd if cell.sd else "") + (self._blank_interval if cell.interval else "")

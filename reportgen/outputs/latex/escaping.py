@@ -38,6 +38,11 @@ def escaped(text: str) -> str:
     return re.sub(r"^( ?)([\[*])", r"\1{\2}", latex)
 
 
+def with_math_plus(digits: str) -> str:
+    """The plus of a text font is narrower than the minus, which comes from the math font."""
+    return digits.replace("+", "＋")
+
+
 def pieces(text: str) -> list[str]:
     """Printable text, cut after each space and inside each word that is too long for a narrow column."""
     words = _WORD.findall(printable(text))

@@ -83,6 +83,8 @@ def _rung(grid: Grid, venue: Venue, wide: bool, size: int, wrapping: Wrapping) -
 def _ladder(grid: Grid, venue: Venue) -> Iterator[Rung]:
     sizes = _sizes(venue)
     gentle = [(size, wrapping) for size in sizes for wrapping in (Wrapping.PROSE, Wrapping.HEADERS)]
+    # A header on two lines looks worse than type one point smaller, and better than type two points smaller.
+    gentle.sort(key=lambda step: 1.5 * (step[1] is Wrapping.HEADERS) - step[0])
     if venue.two_columns:
         yield from (_rung(grid, venue, False, size, wrapping) for size, wrapping in gentle if size >= 8)
     yield from (_rung(grid, venue, True, size, wrapping) for size, wrapping in gentle)

@@ -15,7 +15,9 @@ _CAPTION_SKIPS = 26.0
 # Classes indent their captions, or set them in bold or in small capitals.
 _CAPTION_STRETCH = 1.3
 _BETWEEN_TABULARS = 8.0
-_LEAST_NOTES_WIDTH = 190.0
+_LEAST_NOTES_WIDTH = 170.0
+# Our widths err on the wide side, most of all for Libertine, and notes must not outrun their table.
+_NOTES_SHARE = {"times": 0.98, "computer_modern": 0.98, "libertine": 0.9}
 _MOST_PADDING = 14.0
 _FEWEST_ROWS = 3
 
@@ -48,7 +50,7 @@ def room_beside_caption(caption: Rich, width: float, venue: Venue, ruler: Ruler)
 
 def _layout(grid: Grid, venue: Venue, rung: Rung, parts: Parts) -> Layout:
     table, tabulars = grid.table, _tabulars(grid, rung, parts)
-    notes_width = max(tabulars[-1].width, min(rung.room, _LEAST_NOTES_WIDTH))
+    notes_width = max(tabulars[-1].width, _LEAST_NOTES_WIDTH) * _NOTES_SHARE[venue.typeface]
     notes_height = sum(grid.ruler.extent(note).lines(notes_width / rung.em) * rung.leading + 2 for note in table.notes)
     room = room_beside_caption(table.caption, rung.room, venue, grid.ruler) - notes_height
     floats = _stacked([piece for tabular in tabulars for piece in _pieces(tabular, room)], room)
@@ -58,12 +60,13 @@ def _layout(grid: Grid, venue: Venue, rung: Rung, parts: Parts) -> Layout:
 
 
 def _tabulars(grid: Grid, rung: Rung, parts: Parts) -> list[Tabular]:
-    """Parts that stand above each other are spaced out to one width."""
+    """Parts that stand above each other are spaced out to one width, and a narrow table to that of its notes."""
     paddings = [rung.padding(grid, part) for part in parts]
     widths = [Setter(grid, rung, part, padding).width for part, padding in zip(parts, paddings, strict=True)]
+    target = max(*widths, _LEAST_NOTES_WIDTH if grid.table.notes else 0)
     tabulars = []
     for part, padding, width in zip(parts, paddings, widths, strict=True):
-        spaced = padding + (max(widths) - width) / (2 * max(len(part) - 1, 1))
+        spaced = padding + (target - width) / (2 * max(len(part) - 1, 1))
         tabulars.append(Setter(grid, rung, part, min(int(spaced * 10) / 10, _MOST_PADDING)).tabular())
     return tabulars
 

@@ -53,6 +53,9 @@ _MODERN = {
 }
 # Computer Modern is cut wider for each smaller size.
 _OPTICAL = {9.0: 1.03, 8.0: 1.065, 7.0: 1.14}
+# Beside Times, that holds for the symbols alone.
+_TIMES_OPTICAL = {7.0: 1.025}
+_MODERN_FACES = {"upright": 1.0, "bold": 1.15, "italic": 1.05}
 # Kerning is left out, and a few pairs are kerned apart.
 _MARGIN = 1.005
 
@@ -62,8 +65,8 @@ def _widths(times: bool, face: Face) -> dict[str, float]:
     thousandths = (_TIMES if times else _MODERN)[face].split()
     letters = {chr(32 + offset): int(width) / 1000 for offset, width in enumerate(thousandths)}
     # Symbols come from the math fonts, which are Computer Modern's even beside Times.
-    optical = _OPTICAL[8.0] if times else 1.0
-    return letters | {sign: symbol.width * optical for sign, symbol in SYMBOLS.items() if symbol.width is not None}
+    scale = _OPTICAL[8.0] if times else _MODERN_FACES[face]
+    return letters | {sign: symbol.width * scale for sign, symbol in SYMBOLS.items() if symbol.width is not None}
 
 
 @dataclass(frozen=True)
@@ -82,4 +85,4 @@ class Font:
 
     def em(self, size: float) -> float:
         """The points that one em of `ems` takes at this size."""
-        return size * _MARGIN * (1.0 if self.typeface == "times" else _OPTICAL.get(size, 1.0))
+        return size * _MARGIN * (_TIMES_OPTICAL if self.typeface == "times" else _OPTICAL).get(size, 1.0)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from reportgen.outputs.latex.escaping import escaped
+from reportgen.outputs.latex.escaping import escaped, with_math_plus
 from reportgen.problems import Problems, counted, quoted, some_of
 
 # TeX Live gives TeX 5 million words, of which LaTeX and a conference's class take up to half. A word holds one token.
@@ -54,7 +54,7 @@ def _in_any_mode(text: str) -> str:
         return text
     if text.isalpha():
         return rf"\textnormal{{{escaped(text)}}}"
-    latex = _MATH.sub(r"\\ensuremath{\1}", escaped(text))
+    latex = _MATH.sub(r"\\ensuremath{\1}", escaped(with_math_plus(text)))
     return re.sub(r"(?<=\d),(?=\d)", "{,}", latex)
 
 

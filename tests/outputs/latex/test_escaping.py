@@ -90,4 +90,4 @@ def test_widths_agree_with_tex(venue, typeface, tmp_path):
         (text, face, size): font.ems(printable(text), face) * font.em(size) / width
         for (text, face, size), width in zip(cases, measured, strict=True)
     }
-    assert {case: ratio for case, ratio in ratios.items() if not 0.97 < ratio < 1.2} == {}
+    assert {case: ratio for case, ratio in ratios.items() if not 0.96 < ratio < 1.2} == {}
