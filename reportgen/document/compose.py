@@ -5,33 +5,66 @@ from collections.abc import Callable, Iterable
 from reportgen.document.context import Context
 from reportgen.document.nodes import Document, Section
 from reportgen.document.opening import opening
+from reportgen.document.paper.bibliography import references
+from reportgen.document.paper.checklist import checklist
+from reportgen.document.paper.gaps import gaps
+from reportgen.document.paper.methods import methods
+from reportgen.document.paper.numbers import numbers
+from reportgen.document.sections.ablations import ablations
+from reportgen.document.sections.claims import claims
+from reportgen.document.sections.comparisons import comparisons
+from reportgen.document.sections.efficiency import efficiency
+from reportgen.document.sections.full_tables import full_tables
+from reportgen.document.sections.inputs import inputs
+from reportgen.document.sections.learning_curves import learning_curves
+from reportgen.document.sections.remit import remit
+from reportgen.document.sections.results import paper_tables, results
+from reportgen.document.sections.standard import standard
+from reportgen.document.sections.suite import suite
+from reportgen.document.sections.sweeps import selection, sensitivity
+from reportgen.document.sections.training_curves import training_curves
 from reportgen.report.report import Report
 
 SectionWriter = Callable[[Context], Section | None]
 """Gives None where the study has nothing for the section."""
 
 SECTIONS: tuple[SectionWriter, ...] = (
-    # results, claims, ablations, curves, sweeps, suite, efficiency
+    results,
+    comparisons,
+    suite,
+    claims,
+    ablations,
+    learning_curves,
+    training_curves,
+    selection,
+    sensitivity,
+    efficiency,
     # groups, errors, shift
-    # standard
-    # methods
+    standard,
+    methods,
 )
 
 APPENDICES: tuple[SectionWriter, ...] = (
-    # gaps
-    # remit, inputs, full tables
+    remit,
+    inputs,
+    paper_tables,
+    full_tables,
 )
 
 
 def compose(report: Report) -> Document:
     ctx = Context(report)
+    sections, answers = _written(ctx, SECTIONS), checklist(ctx)
     return Document(
         title=report.study.title or "Evaluation report",
         authors=tuple(report.study.authors),
         venue=report.study.venue,
         opening=opening(ctx),
-        sections=_written(ctx, SECTIONS),
-        appendices=_written(ctx, APPENDICES),
+        sections=sections,
+        appendices=(gaps(ctx, sections), *_written(ctx, APPENDICES)),
+        checklist=answers,
+        references=references((*sections, *answers)),
+        numbers=numbers(ctx),
         generator=report.generator,
     )
 

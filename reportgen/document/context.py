@@ -16,8 +16,16 @@ Levels = tuple[tuple[str, str], ...]
 """A setting that can be a dictionary's key."""
 
 
+Place = tuple[str, str, Levels]
+"""A dataset, a metric and a setting."""
+
+
 def levels_of(finding: Located) -> Levels:
-    return tuple(finding.setting.items())
+    return tuple(sorted(finding.setting.items()))
+
+
+def place_of(finding: Located) -> Place:
+    return finding.dataset, finding.metric, levels_of(finding)
 
 
 class Context:
@@ -54,12 +62,25 @@ class Context:
 
     @cached_property
     def methods(self) -> list[str]:
-        """In printing order: ours last, unless the manifest lists every method."""
-        names = [method.name for method in self.catalog.methods]
-        unlisted = [name for name in names if name not in self.study.methods]
-        if all(self.catalog.method(name).role == "variant" or self.catalog.method(name).quoted for name in unlisted):
-            return names
-        return sorted(names, key=lambda name: name in self.ours)
+        """In printing order: ours last, unless the manifest lists it among others."""
+        ordered = self.study.methods if len(self.study.methods) > 1 else {}
+        last = {name for name in self.ours if name not in ordered}
+        return sorted((method.name for method in self.catalog.methods), key=lambda name: name in last)
+
+    @cached_property
+    def datasets(self) -> list[str]:
+        """In printing order: an average after the last of its members."""
+        positions = {dataset.name: position for position, dataset in enumerate(self.catalog.datasets)}
+
+        def place(name: str) -> float:
+            members = [place(member) + 1e-3 for member in self.catalog.dataset(name).members if member in positions]
+            return max([positions[name], *members])
+
+        return sorted(positions, key=place)
+
+    def is_variant(self, method: str) -> bool:
+        """Whether it belongs in the ablation's table alone."""
+        return self.catalog.method(method).role == "variant"
 
     def in_order(self, methods: Iterable[str]) -> list[str]:
         """These methods, once each, in printing order."""
@@ -78,6 +99,22 @@ class Context:
         """The findings at the main levels, or all of them where there are none."""
         every = list(findings)
         return [finding for finding in every if self.is_main(finding.setting)] or every
+
+    def headline(self, findings: Iterable[F]) -> list[F]:
+        """The findings at the main levels, in the first metric that each dataset has among them."""
+        main = self.at_main(findings)
+        order = {metric.name: (not metric.reported, position) for position, metric in enumerate(self.catalog.metrics)}
+        present = sorted({(each.dataset, each.metric) for each in main}, key=lambda at: order.get(at[1], (True, 0)))
+        first = dict(reversed(present))
+        return [finding for finding in main if finding.metric == first[finding.dataset]]
+
+    def score_of(self, method: str, at: Located) -> Estimate | None:
+        """A method's score on the dataset and metric, and in the setting, of another finding."""
+        return self._scores.get((method, place_of(at)))
+
+    @cached_property
+    def _scores(self) -> dict[tuple[str, Place], Estimate]:
+        return {(score.method, place_of(score)): score for score in self.scores}
 
     @cached_property
     def _positions(self) -> dict[str, int]:

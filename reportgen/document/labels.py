@@ -1,6 +1,8 @@
 """What methods, datasets, metrics, costs and settings are called in print."""
 
+import re
 from collections.abc import Mapping
+from dataclasses import replace
 
 from reportgen.document.formats import Formats
 from reportgen.document.prose import bracketed, joined, rich
@@ -8,9 +10,20 @@ from reportgen.document.text import Name, Rich, plain
 from reportgen.report.catalog import Catalog, Named
 from reportgen.report.findings import Located
 
+_EPONYMS = re.compile(
+    r"Brier|Chamfer|Cohen|Dice|Elo|Hamming|Hausdorff|Jaccard|Kendall|Matthews|Pearson|Rand|Spearman|Wasserstein"
+)
+
 
 def _name(named: Named, unnamed: str = "") -> Name:
     return Name(named.label or named.name or unnamed, named.latex)
+
+
+def _in_text(name: Name) -> Name:
+    """`Accuracy` loses its capital inside a sentence. `F1`, `AUC` and `Dice` keep theirs."""
+    first = re.split(r"[ /-]", name.text)[0]
+    common = re.fullmatch(r"[A-Z][a-z]{2,}", first) and not _EPONYMS.fullmatch(first)
+    return replace(name, text=name.text[0].lower() + name.text[1:]) if common else name
 
 
 class Labels:
@@ -36,6 +49,12 @@ class Labels:
         if name not in self._metrics:
             return Name(name.replace("_", " "))
         return _name(self._catalog.metric(name, dataset), "Score")
+
+    def metric_in_text(self, name: str, dataset: str = "") -> Name:
+        return _in_text(self.metric(name, dataset))
+
+    def cost_in_text(self, name: str) -> Name:
+        return _in_text(self.cost(name))
 
     def metric_heading(self, name: str, dataset: str = "") -> Rich:
         """With its unit, for a header or an axis."""

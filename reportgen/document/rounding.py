@@ -1,6 +1,7 @@
 """Floats to digits. Every printed number passes through `rounded`."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from decimal import ROUND_HALF_UP, Context, Decimal
 
 MINUS = "−"
@@ -108,6 +109,19 @@ class NumberFormat:
 
     def signed(self, value: float) -> str:
         return f"+{self(value)}" if value > 0 and not self.is_zero(value) else self(value)
+
+    def telling_apart(self, values: Sequence[float], limits: Sequence[float]) -> "NumberFormat":
+        """With up to four more decimals, where a value would otherwise print on or across a limit."""
+        exact = [
+            (_decimal(value, self.scale), _decimal(limit, self.scale), value) for value in values for limit in limits
+        ]
+        for decimals in range(self.decimals, self.decimals + 5):
+            if all(
+                rounded(value, decimals, self.scale).compare(limit) == true.compare(limit)
+                for true, limit, value in exact
+            ):
+                break
+        return replace(self, decimals=decimals)
 
     def plotted(self, value: float) -> float:
         """The coordinate in a figure."""

@@ -17,7 +17,8 @@ TESTS: dict[str, Rich] = {
     "one_sample_t": ("one-sample ", _T, "-test"),
     "corrected_t": ("approximate Nadeau–Bengio corrected ", _T, "-test"),
     "wilcoxon": ("Wilcoxon signed-rank test",),
-    "mann_whitney": ("Mann–Whitney test",),
+    "rank_sum": ("Wilcoxon rank-sum test",),
+    "stratified_t": ("stratified ", _T, "-test"),
     "mcnemar": ("McNemar’s mid-", Variable("p"), " test"),
     "cluster_t": ("cluster-jackknife ", _T, "-test"),
     "two_way_t": (_T, "-test over items and runs"),
@@ -31,6 +32,7 @@ INTERVALS: dict[str, Rich] = {
     "t": (_T,),
     "welch": ("Welch ", _T),
     "corrected_t": ("corrected ", _T),
+    "stratified_t": ("stratified ", _T),
     "cluster_t": ("cluster-jackknife",),
     "two_way_t": ("two-way ", _T),
     "wilson": ("Wilson",),
@@ -52,8 +54,12 @@ def level(ctx: Context) -> str:
 
 def test_names(differences: Iterable[Difference]) -> Rich:
     """`paired t-test or Welch’s t-test`."""
-    tests = dict.fromkeys(each.test for each in differences if each.test)
+    tests = dict.fromkeys(_test(each) for each in differences if each.test)
     return listed((TESTS.get(test, test.replace("_", " ")) for test in tests), last="or")
+
+
+def _test(difference: Difference) -> str:
+    return "rank_sum" if difference.test == "wilcoxon" and difference.paired is False else difference.test or ""
 
 
 def interval_names(ctx: Context, findings: Iterable[Measured]) -> Rich:

@@ -1,0 +1,97 @@
+"""A comparison as one of its two methods sees it, and the words for its outcome."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from reportgen.document import wording
+from reportgen.document.context import Context
+from reportgen.document.prose import bracketed, joined, rich, sentence
+from reportgen.document.tables import TextCell, Tone
+from reportgen.document.text import Rich
+from reportgen.problems import counted
+from reportgen.report.findings import Difference
+
+Outcome = Literal["better", "worse", "different", "not established", "not tested"]
+
+TONES: dict[Outcome, Tone] = {
+    "better": "good",
+    "worse": "bad",
+    "different": "neutral",
+    "not established": "caution",
+    "not tested": "neutral",
+}
+
+
+@dataclass(frozen=True)
+class Duel:
+    finding: Difference
+    subject: str
+
+    @property
+    def rival(self) -> str:
+        return self.finding.baseline if self.subject == self.finding.method else self.finding.method
+
+    @property
+    def size(self) -> float:
+        return abs(self.finding.value or 0)
+
+    @property
+    def ahead(self) -> bool | None:
+        """None at an exact tie, and where the metric has no direction."""
+        if self.finding.better is None or not self.finding.value:
+            return None
+        return self.finding.better == (self.subject == self.finding.method)
+
+    @property
+    def above(self) -> bool:
+        return ((self.finding.value or 0) > 0) == (self.subject == self.finding.method)
+
+    @property
+    def outcome(self) -> Outcome:
+        if self.finding.p is None:
+            return "not tested"
+        if not self.finding.significant:
+            return "not established"
+        return "different" if self.ahead is None else "better" if self.ahead else "worse"
+
+
+def duels_of(subject: str, differences: Iterable[Difference]) -> list[Duel]:
+    return [
+        Duel(each, subject)
+        for each in differences
+        if subject in (each.method, each.baseline) and each.value is not None
+    ]
+
+
+def outcome_cell(finding: Difference) -> TextCell:
+    outcome = Duel(finding, finding.method).outcome
+    return TextCell((outcome,), TONES[outcome])
+
+
+def amount(ctx: Context, finding: Difference) -> Rich:
+    """`3.1 points of F1`, or `0.031 in F1`."""
+    link = " of " if ctx.formats.of(finding).percent else " in "
+    return rich(wording.gap(ctx, finding), link, ctx.labels.metric_in_text(finding.metric, finding.dataset))
+
+
+def bounds(ctx: Context, finding: Difference) -> Rich:
+    """` (95% CI 2.4 to 3.8)`, to follow an amount."""
+    return bracketed(wording.interval(ctx, finding, negated=(finding.value or 0) < 0))
+
+
+def what_would_settle(ctx: Context, finding: Difference) -> Rich:
+    """For a difference that is not significant: how much the design could see, and how large it would have to be."""
+    if finding.can_reject is False:
+        return (f"With {wording.sample_size([finding]) or 'so little data'}, no outcome could have been significant.",)
+    digits = ctx.formats.fields(finding).get("detectable")
+    detectable = rich("this design detects differences from ", wording.points(ctx, finding, digits)) if digits else None
+    return sentence(joined([detectable, needed(finding.needed, finding.unit)], "; "))
+
+
+def needed(count: int | None, unit: str | None) -> str:
+    if not count or not unit:
+        return ""
+    if unit in ("run", "fold", "dataset") and count > 1000:
+        return f"it would take over 1,000 {unit}s to settle it"
+    return f"about {counted(count, unit)} would settle it"

@@ -1,0 +1,120 @@
+"""Chooses the layout of a standard table, and which scores it has room for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from reportgen.document.context import Context, levels_of
+from reportgen.document.grid.cells import spread_of
+from reportgen.document.grid.layout import DATASET, METHOD, METRIC, Grid, Layout, values_along
+from reportgen.document.grid.standing import contenders
+from reportgen.document.grid.table import score_table
+from reportgen.document.tables import Table
+from reportgen.problems import counted, some_of
+from reportgen.report.findings import Estimate
+
+_WIDEST = 10
+
+
+@dataclass(frozen=True)
+class Fitted:
+    table: Table
+    scores: Sequence[Estimate]
+    """Those that it shows."""
+
+
+def columns_that_fit(scores: Sequence[Estimate]) -> int:
+    """On a page of the report, at full size."""
+    spreads = {spread_of(score) for score in scores}
+    return 4 if "interval" in spreads else 6 if "sd" in spreads else 8
+
+
+def fitted(ctx: Context, id: str, scores: Sequence[Estimate], most_rows: int, costs: Sequence[str] = ()) -> Fitted:
+    """Cost columns are added only where there is room for them."""
+    layout = _layout(ctx, scores)
+    shown = _narrowed(Grid(ctx, layout, scores, ()))
+    shown = _shortened(Grid(ctx, layout, shown, ()), most_rows)
+    grid = Grid(ctx, layout, shown, ctx.comparisons)
+    room = 0 if grid.methods_across else columns_that_fit(shown) - len(grid.places(shown, grid.columns))
+    grid = replace(grid, layout=replace(layout, costs=tuple(costs[: max(0, room)])))
+    if len(shown) == len(scores):
+        return Fitted(score_table(grid, id), shown)
+    table = score_table(grid, id, more_notes=[(_left_out(shown, scores),)])
+    return Fitted(replace(table, full_data=ctx.ids("all-scores")), shown)
+
+
+def _layout(ctx: Context, scores: Sequence[Estimate]) -> Layout:
+    """Methods go down the side, unless the datasets are too many to go across."""
+    factors = tuple(each.name for each in ctx.catalog.factors if len(values_along(scores, each.name)) > 1)
+    methods, datasets, metrics = (len(values_along(scores, axis)) for axis in (METHOD, DATASET, METRIC))
+    pairs = len({(score.dataset, score.metric) for score in scores})
+    room = columns_that_fit(scores)
+    by_metric = (METRIC,) if metrics > 1 else ()
+    if pairs == 1 and factors and len({levels_of(score) for score in scores}) <= room:
+        return Layout(columns=factors)
+    if pairs <= room:
+        return Layout(sections=factors)
+    if datasets == 1:
+        across = methods <= room and methods < metrics
+        return Layout((METRIC,), (METHOD,), factors) if across else Layout(sections=factors)
+    if datasets <= room or datasets <= min(_WIDEST, methods) or _is_benchmark(ctx, scores, datasets):
+        return Layout(sections=(*by_metric, *factors))
+    return Layout((DATASET,), (METHOD,), (*by_metric, *factors))
+
+
+def _is_benchmark(ctx: Context, scores: Sequence[Estimate], datasets: int) -> bool:
+    """Papers print tasks and their average across."""
+    return datasets <= _WIDEST and any(score.dataset and ctx.catalog.dataset(score.dataset).members for score in scores)
+
+
+def _narrowed(grid: Grid) -> Sequence[Estimate]:
+    if grid.methods_across:
+        return _of_leading_methods(grid, _WIDEST)
+    kept = {tuple(at.values()) for at in grid.places(grid.scores, grid.columns)[:_WIDEST]}
+    return [score for score in grid.scores if grid.key(score, grid.columns) in kept]
+
+
+def _shortened(grid: Grid, most_rows: int) -> Sequence[Estimate]:
+    """Keeps whole sections for as long as they fit, having first cut a long list of methods to its leaders."""
+    if not grid.methods_across:
+        most_methods = max(most_rows // len(grid.parts), min(most_rows, 12))
+        grid = replace(grid, scores=_of_leading_methods(grid, most_methods))
+    kept: list[Estimate] = []
+    room = most_rows
+    for part in grid.parts:
+        rows = [tuple(at.values()) for at in grid.places(part.scores, grid.layout.rows)]
+        if kept and len(rows) > room:
+            break
+        chosen = set(rows[:room] if grid.methods_across else rows)
+        kept += [score for score in part.scores if grid.key(score, grid.layout.rows) in chosen]
+        room -= len(rows)
+    return kept
+
+
+def _of_leading_methods(grid: Grid, most: int) -> Sequence[Estimate]:
+    kept = set(leading_methods(grid.ctx, grid.scores, most))
+    return [score for score in grid.scores if score.method in kept]
+
+
+def leading_methods(ctx: Context, scores: Sequence[Estimate], most: int) -> list[str]:
+    """Ours, the named baselines, then the best of the rest by mean rank, in printing order."""
+    methods = ctx.in_order(score.method for score in scores)
+    if len(methods) <= most:
+        return methods
+    merit = dict.fromkeys(methods, 0.0)
+    for rivals in contenders(Grid(ctx, Layout(), scores, ()), scores):
+        for rank, score in enumerate(rivals):
+            merit[score.method] += 1 - rank / len(rivals)
+    ranked = sorted(methods, key=lambda name: (name not in ctx.ours, name not in ctx.study.baselines, -merit[name]))
+    return ctx.in_order(ranked[:most])
+
+
+def _left_out(shown: Sequence[Estimate], scores: Sequence[Estimate]) -> str:
+    counts = {
+        axis: (len(values_along(shown, axis)), len(values_along(scores, axis))) for axis in (METHOD, DATASET, METRIC)
+    }
+    counts["setting"] = (len(set(map(levels_of, shown))), len(set(map(levels_of, scores))))
+    parts = [f"{some:,} of {counted(every, noun)}" for noun, (some, every) in counts.items() if some < every]
+    chosen = " The methods are chosen by mean rank, and bold marks the best of those shown." * (
+        counts[METHOD][0] < counts[METHOD][1]
+    )
+    return f"The table shows {some_of(parts) or f'{len(shown):,} of {len(scores):,} scores'}.{chosen}"

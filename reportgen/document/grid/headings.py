@@ -1,0 +1,61 @@
+"""The words at the head of a column, a row or a section."""
+
+from reportgen.document.grid.layout import DATASET, METHOD, METRIC, SIZE, STEP, At, Grid, values_along
+from reportgen.document.prose import joined, rich
+from reportgen.document.rounding import as_given
+from reportgen.document.text import Name, Rich
+from reportgen.manifest.subjects import Direction
+
+ARROWS = {"higher": " ↑", "lower": " ↓", None: ""}
+
+
+def headings(grid: Grid, at: At, named_levels: bool = False) -> list[Rich]:
+    """One for each axis, and one more where a dataset must say what its primary metric is."""
+    texts = [_heading(grid, axis, at, named_levels) for axis in at]
+    if grid.names_primaries and DATASET in at and METRIC not in at:
+        texts.insert(list(at).index(DATASET) + 1, _heading(grid, METRIC, at, named_levels))
+    return texts
+
+
+def stub_headers(grid: Grid) -> list[Rich]:
+    axes = list(grid.layout.rows)
+    if grid.names_primaries and DATASET in axes and METRIC not in axes:
+        axes.insert(axes.index(DATASET) + 1, METRIC)
+    return [(grid.axis_name(axis),) for axis in axes]
+
+
+def section_title(grid: Grid, at: At, title: str) -> Rich:
+    arrow = ARROWS[direction(grid, at)] if METRIC in at else ""
+    return rich(joined([*headings(grid, at, named_levels=True), Name(title) if title else None], ", "), arrow)
+
+
+def _heading(grid: Grid, axis: str, at: At, named_levels: bool) -> Rich:
+    labels, known = grid.ctx.labels, {**grid.fixed, **at}
+    value = known[axis]
+    if axis == METHOD:
+        return labels.method_row(value)
+    if axis == DATASET:
+        return (labels.dataset(value),)
+    if axis == METRIC:
+        return labels.metric_heading(value, known.get(DATASET) or _any_dataset(grid, value))
+    if axis in (SIZE, STEP):
+        return (as_given(float(value)),)
+    level = Name(value or "–")
+    return labels.setting({axis: level.text}) if named_levels else (level,)
+
+
+def _any_dataset(grid: Grid, metric: str) -> str:
+    """One that can speak for all, if the metric is called the same on each."""
+    datasets = values_along((score for score in grid.scores if score.metric == metric), DATASET)
+    alike = len({grid.ctx.labels.metric_heading(metric, dataset) for dataset in datasets}) == 1
+    return datasets[0] if alike else ""
+
+
+def direction(grid: Grid, at: At) -> Direction | None:
+    """Where these coordinates settle it."""
+    known = {**grid.fixed, **at}
+    if METRIC not in known:
+        return None
+    datasets = [known[DATASET]] if DATASET in known else values_along(grid.scores, DATASET)
+    directions = {grid.ctx.catalog.metric(known[METRIC], dataset).better for dataset in datasets}
+    return directions.pop() if len(directions) == 1 else None

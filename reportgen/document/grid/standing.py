@@ -1,0 +1,94 @@
+"""Which scores are the best, and which differ significantly from ours."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from reportgen.document.grid.layout import Grid, Part, contest
+from reportgen.document.prose import grouped
+from reportgen.report.findings import Difference, Estimate
+
+WORSE, BETTER, DIFFERS = "†", "‡", "d"
+
+
+def contenders(grid: Grid, scores: Sequence[Estimate]) -> list[list[Estimate]]:
+    """Each set of rivals that can be ranked, the best first."""
+    catalog = grid.ctx.catalog
+    entered = (score for score in scores if score.value is not None and catalog.method(score.method).compare)
+    ranked = []
+    for rivals in grouped(entered, contest).values():
+        if sign := catalog.metric(rivals[0].metric, rivals[0].dataset).sign:
+            ranked.append(sorted(rivals, key=lambda score: -sign * (score.value or 0)))
+    return ranked
+
+
+def podium(grid: Grid, part: Part) -> dict[str, int]:
+    """Finding key: 1 for the best of its section, 2 for the next. Scores that tie as printed share a place.
+
+    A method alone in its section has no rival there, so it is judged against the whole table.
+    """
+    alone = bool(grid.layout.lists) and len({score.method for score in part.scores}) == 1
+    return _places(grid, grid.scores if alone else part.scores)
+
+
+def _places(grid: Grid, scores: Sequence[Estimate]) -> dict[str, int]:
+    places: dict[str, int] = {}
+    for rivals in contenders(grid, scores):
+        ties = list(grouped(rivals, lambda score: printed(grid, score)).values())
+        if len(rivals) > 1:
+            places |= {score.key: place for place, tied in enumerate(ties[:2], 1) for score in tied}
+    return places
+
+
+def printed(grid: Grid, score: Estimate) -> str:
+    return grid.ctx.formats.cell(score, decimals=grid.layout.digits).value
+
+
+@dataclass(frozen=True)
+class Significance:
+    """Marks go on the rivals of the reference methods: ours, else the named baselines, else each best one."""
+
+    grid: Grid
+
+    @cached_property
+    def references(self) -> list[str]:
+        """Empty where each best method serves."""
+        shown = {score.method for score in self.grid.scores}
+        return [name for name in self._declared if name in shown]
+
+    @cached_property
+    def _declared(self) -> Sequence[str]:
+        return self.grid.ctx.ours or self.grid.ctx.study.baselines
+
+    @cached_property
+    def tests(self) -> dict[str, list[Difference]]:
+        """The key of a score: its comparisons with the reference methods."""
+        keys = {(score.method, contest(score)): score.key for score in self.grid.scores}
+        best = {} if self._declared else self._best()
+        found: dict[str, list[Difference]] = {}
+        for difference in self.grid.differences:
+            place = contest(difference)
+            references = self.references or best.get(place, [])
+            for one, other in ((difference.method, difference.baseline), (difference.baseline, difference.method)):
+                if other in references and one not in references and (one, place) in keys and (other, place) in keys:
+                    found.setdefault(keys[one, place], []).append(difference)
+        return found
+
+    def _best(self) -> dict[tuple[object, ...], list[str]]:
+        return {contest(rivals[0]): [rivals[0].method] for rivals in contenders(self.grid, self.grid.scores)}
+
+    @cached_property
+    def marks(self) -> dict[str, str]:
+        methods = {score.key: score.method for score in self.grid.scores}
+        marks = {key: _mark(methods[key], tests) for key, tests in self.tests.items()}
+        return {key: mark for key, mark in marks.items() if mark}
+
+
+def _mark(method: str, tests: Sequence[Difference]) -> str:
+    """Against several references, a mark never flatters them: worse than all, or better than any."""
+    significant = [test for test in tests if test.significant]
+    if any(test.better is None for test in significant):
+        return DIFFERS
+    if any(test.better == (test.method == method) for test in significant):
+        return BETTER
+    return WORSE if len(significant) == len(tests) else ""

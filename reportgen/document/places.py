@@ -1,0 +1,108 @@
+"""Choosing and naming the places, each a dataset, metric and setting, that a table or a figure has room for."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from reportgen.document.context import Context, levels_of, place_of
+from reportgen.document.prose import bracketed, grouped, joined, rich
+from reportgen.document.text import Rich, plain
+from reportgen.report.findings import Located
+
+F = TypeVar("F", bound=Located)
+
+
+def by_place(ctx: Context, findings: Sequence[F]) -> list[list[F]]:
+    """The headline metric first, then by dataset; settings keep the report's order."""
+    metrics = {metric.name: position for position, metric in enumerate(ctx.catalog.metrics)}
+    datasets = {name: position for position, name in enumerate(ctx.datasets)}
+    groups = grouped(findings, place_of).values()
+    return sorted(groups, key=lambda own: (metrics.get(own[0].metric, 0), datasets.get(own[0].dataset, 0)))
+
+
+def for_panels(ctx: Context, findings: Sequence[F], most: int = 6, all_up_to: int = 3) -> list[list[F]]:
+    """Every place where they are few, else the headline ones, with averages before their members."""
+    places = by_place(ctx, ctx.at_main(findings))
+    if len(places) > all_up_to:
+        places = by_place(ctx, ctx.headline(findings))
+    if len(places) > most:
+        places.sort(key=lambda own: not is_average(ctx, own[0].dataset))
+    return places[:most]
+
+
+def for_rows(ctx: Context, findings: Sequence[F], most: int) -> list[list[F]]:
+    """As many places as fit in so many rows, at one row for each finding."""
+    for chosen in (findings, ctx.at_main(findings), ctx.headline(findings)):
+        if len(chosen) <= most:
+            return by_place(ctx, chosen)
+    kept: list[list[F]] = []
+    for own in sorted(by_place(ctx, chosen), key=lambda own: not is_average(ctx, own[0].dataset)):
+        if kept and sum(map(len, kept)) + len(own) > most:
+            break
+        kept.append(own[:most])
+    return kept
+
+
+def is_average(ctx: Context, dataset: str) -> bool:
+    return bool(dataset and ctx.catalog.dataset(dataset).members)
+
+
+def flat(places: Sequence[Sequence[F]]) -> list[F]:
+    return [finding for own in places for finding in own]
+
+
+def title(ctx: Context, finding: Located, among: Sequence[Located], with_metric: bool = True) -> Rich:
+    """What tells this place from the others."""
+    labels = ctx.labels
+    metrics = {labels.metric_heading(each.metric, each.dataset) for each in _one_each(among)} if with_metric else set()
+    return joined(
+        [
+            labels.dataset(finding.dataset) if any(each.dataset != finding.dataset for each in among) else None,
+            labels.metric_heading(finding.metric, finding.dataset) if len(metrics) > 1 else None,
+            labels.setting(_levels(finding, among, varying=True)),
+        ],
+        ", ",
+    )
+
+
+def panel_title(ctx: Context, finding: Located, places: Sequence[Sequence[Located]]) -> str:
+    """A panel's axis names its metric."""
+    return plain(title(ctx, finding, [own[0] for own in places], with_metric=False))
+
+
+def shared(ctx: Context, findings: Sequence[Located], measure: str = "") -> Rich:
+    """` in F1 (%) on CoNLL (split = test)`: what all the places have in common. `measure` leads the metric in."""
+    labels, first = ctx.labels, findings[0]
+    one_metric = len({labels.metric_heading(each.metric, each.dataset) for each in _one_each(findings)}) == 1
+    one_dataset = first.dataset and all(each.dataset == first.dataset for each in findings)
+    return rich(
+        rich(measure, labels.metric_in_text(first.metric, first.dataset)) if measure and one_metric else None,
+        rich(" on ", labels.dataset(first.dataset)) if one_dataset else None,
+        bracketed(labels.setting(_levels(first, findings, varying=False))),
+    )
+
+
+def opener(ctx: Context, finding: Located) -> Rich:
+    """`On CoNLL (backbone = large), ` or `With backbone = large, `, to start a sentence; else nothing."""
+    setting = ctx.labels.setting(finding.setting)
+    if finding.dataset and len(ctx.catalog.datasets) > 1:
+        return rich("On ", ctx.labels.dataset(finding.dataset), bracketed(setting), ", ")
+    return rich("With ", setting, ", ") if setting else ()
+
+
+def panels_note(places: Sequence[Sequence[Located]], findings: Sequence[Located]) -> str:
+    """Says so where datasets or settings are left out."""
+    some, every = ({(each.dataset, levels_of(each)) for each in group} for group in (flat(places), findings))
+    noun = "datasets" if not any(levels for _, levels in every) else "settings"
+    return f"Shown for {len(some)} of {len(every):,} {noun}." if len(some) < len(every) else ""
+
+
+def _one_each(findings: Sequence[Located]) -> list[Located]:
+    return list({(each.dataset, each.metric): each for each in findings}.values())
+
+
+def _levels(finding: Located, among: Sequence[Located], varying: bool) -> dict[str, str]:
+    return {
+        name: level
+        for name, level in finding.setting.items()
+        if any(each.setting.get(name) != level for each in among) == varying
+    }

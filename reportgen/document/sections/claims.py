@@ -1,0 +1,167 @@
+"""The verdict on each claim, with its evidence."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from reportgen.document import wording
+from reportgen.document.alt_text import described
+from reportgen.document.context import Context
+from reportgen.document.contrasts import field_cell
+from reportgen.document.figures import Axis, Figure, IntervalPlot, Point
+from reportgen.document.nodes import Block, Bullets, Item, Paragraph, Section
+from reportgen.document.prose import bracketed, grouped, joined, rich, sentence
+from reportgen.document.statements.claims import TONES, assertion, bound_digits, claim_item, finding_at, place_name
+from reportgen.document.tables import MISSING, Cell, Column, NumberCell, RowGroup, Table, TextCell
+from reportgen.document.text import Name, Ref, Rich, Variable, plain
+from reportgen.problems import counted, some_of
+from reportgen.report.findings import Difference, Measured
+from reportgen.report.verdicts import ClaimPlace, ClaimVerdict
+
+ON_PAGE_ONE = 4
+_MOST_PLACES = 12
+_MOST_POINTS = 24
+
+
+def leading_claims(ctx: Context) -> list[ClaimVerdict]:
+    """Those that page one has room for, the gravest verdict first."""
+    return sorted(ctx.report.claims, key=lambda claim: list(TONES).index(claim.verdict))[:ON_PAGE_ONE]
+
+
+def tally(claims: Sequence[ClaimVerdict]) -> str:
+    counts = Counter(claim.verdict for claim in claims)
+    return some_of(f"{counts[verdict]} {verdict}" for verdict in TONES if counts[verdict])
+
+
+def claims(ctx: Context) -> Section | None:
+    if not (every := ctx.report.claims):
+        return None
+    table, figure, leading = _table(ctx), _figure(ctx), leading_claims(ctx)
+    where = joined([Ref(table.id), Ref(figure.id) if figure else None], " and ")
+    others = tuple(claim_item(ctx, claim) for claim in every if claim not in leading)
+    advice = tuple(Item(rich(Name(claim.id), ": ", claim.advice)) for claim in every if claim.advice)
+    summary = rich(f"The study makes {counted(len(every), 'claim')}: {tally(every)}. The evidence is in ", where, ".")
+    blocks: list[Block | None] = [
+        Paragraph(joined([summary, "These did not fit on the first page:" if others else None])),
+        Bullets(others) if others else None,
+        table,
+        figure,
+        Bullets(advice, "advice") if advice else None,
+    ]
+    return Section(ctx.ids.section("claims"), "Claims", tuple(filter(None, blocks)))
+
+
+def _places(claim: ClaimVerdict) -> Sequence[ClaimPlace]:
+    if len(claim.places) <= _MOST_PLACES:
+        return claim.places
+    return sorted(claim.places, key=lambda place: list(TONES).index(place.verdict))[:_MOST_PLACES]
+
+
+def _table(ctx: Context) -> Table:
+    every = ctx.report.claims
+    tests = [
+        each
+        for claim in every
+        if claim.kind == "beats"
+        for each in _findings(ctx, claim)
+        if isinstance(each, Difference)
+    ]
+    has_p = any(test.p is not None for test in tests)
+    columns = (
+        Column(("Claim",), "prose"),
+        Column(("Verdict",), "label"),
+        Column(("Estimate",)),
+        *[Column((Variable("p"),))] * has_p,
+    )
+    rows = tuple(row[: len(columns)] for claim in every for row in _rows(ctx, claim))
+    size = wording.sample_size(each for claim in every for each in _findings(ctx, claim))
+    bounded = any(claim.kind != "beats" for claim in every)
+    test = joined([wording.test_names(tests), wording.correction(ctx, tests)], ", ")
+    caption = [
+        sentence(
+            "the verdict on each claim, with the difference or score that it rests on", f", over {size}" if size else ""
+        ),
+        rich(
+            "To beat a baseline takes a significant difference",
+            bracketed(test),
+            f"; brackets hold its {wording.level(ctx)} interval.",
+        )
+        if has_p
+        else None,
+        f"For a margin or a threshold, brackets hold the one-sided {wording.level(ctx)} bounds." if bounded else None,
+    ]
+    cut = any(len(claim.places) > _MOST_PLACES for claim in every)
+    notes = [(f"A claim about many places is shown at the {_MOST_PLACES} with the gravest verdicts.",)] * cut
+    return Table(ctx.ids("claims"), joined(caption), columns, (RowGroup(rows),), notes=tuple(notes))
+
+
+def _findings(ctx: Context, claim: ClaimVerdict) -> list[Measured]:
+    return [finding for place in claim.places if (finding := finding_at(ctx, place))]
+
+
+def _rows(ctx: Context, claim: ClaimVerdict) -> Iterator[tuple[Cell, ...]]:
+    head = (TextCell(assertion(ctx, claim)), TextCell((claim.verdict,), TONES[claim.verdict]))
+    if len(claim.places) == 1:
+        yield (*head, *_evidence(ctx, claim, claim.places[0]))
+        return
+    yield (*head, TextCell(()), TextCell(()))
+    for place in _places(claim):
+        verdict = TextCell((place.verdict,), TONES[place.verdict])
+        yield (TextCell(rich("– ", place_name(ctx, place))), verdict, *_evidence(ctx, claim, place))
+
+
+def _evidence(ctx: Context, claim: ClaimVerdict, place: ClaimPlace) -> tuple[Cell, Cell]:
+    if not (finding := finding_at(ctx, place)):
+        return MISSING, TextCell(())
+    if claim.kind == "beats":
+        return ctx.formats.cell(finding, "interval"), field_cell(ctx, finding, "p_adjusted")
+    bounded = place.lower_bound is not None and place.upper_bound is not None
+    interval = bound_digits(ctx, claim, place, finding) if bounded else None
+    return NumberCell(ctx.formats.value(finding), interval=interval, key=finding.key), TextCell(())
+
+
+def _figure(ctx: Context) -> Figure | None:
+    points = [
+        (_axis(ctx, finding), point)
+        for claim in ctx.report.claims
+        for place in _places(claim)
+        if (finding := finding_at(ctx, place)) and (point := _point(ctx, claim, place, finding))
+    ][:_MOST_POINTS]
+    if len(points) < 2:
+        return None
+    panels = grouped(points, lambda entry: entry[0])
+    subject = "How far each claim’s estimate lies from what the claim requires."
+    legend = rich(
+        "The claim holds to the right of zero; filled points are supported. Lines are the intervals of ",
+        Ref(ctx.ids("claims")),
+        ".",
+    )
+    plots = tuple(IntervalPlot("", Axis(axis), tuple(point for _, point in own), 0.0) for axis, own in panels.items())
+    return described(ctx.ids("claim-margins"), [subject, legend], plots)
+
+
+def _axis(ctx: Context, finding: Measured) -> str:
+    unit = " (points)" if ctx.formats.of(finding).percent else ""
+    return f"Room to spare in {ctx.labels.metric_in_text(finding.metric, finding.dataset).text}{unit}"
+
+
+def _point(ctx: Context, claim: ClaimVerdict, place: ClaimPlace, finding: Measured) -> Point | None:
+    low, high = (finding.low, finding.high) if claim.kind == "beats" else (place.lower_bound, place.upper_bound)
+    sign, limit = _requirement(ctx, claim, finding)
+    if low is None or high is None or not sign:
+        return None
+    value, *ends = (ctx.formats.of(finding).plotted(sign * (each - limit)) for each in (finding.value or 0, low, high))
+    label: Rich = joined([Name(claim.id), place_name(ctx, place)], ": ")
+    return Point(
+        plain(label), ctx.look(claim.method), value, (min(ends), max(ends)), hollow=place.verdict != "supported"
+    )
+
+
+def _requirement(ctx: Context, claim: ClaimVerdict, finding: Measured) -> tuple[int, float]:
+    """On which side of which limit the claim holds. Equivalence is judged at the nearer margin."""
+    if claim.threshold is not None:
+        return (1 if claim.kind == "at_least" else -1), claim.threshold
+    if claim.kind == "equivalent_to":
+        sign = -1 if (finding.value or 0) > 0 else 1
+    else:
+        sign = ctx.catalog.metric(finding.metric, finding.dataset).sign
+    return sign, -sign * (claim.margin or 0)

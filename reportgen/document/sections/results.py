@@ -1,0 +1,183 @@
+"""The standard tables of scores, and the figure of every run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from reportgen.document.alt_text import described
+from reportgen.document.caveats import caveats
+from reportgen.document.context import Context
+from reportgen.document.contrasts import intervals
+from reportgen.document.figures import Figure, IntervalPlot, Point
+from reportgen.document.grid.captions import training_size
+from reportgen.document.grid.fitting import columns_that_fit, fitted, leading_methods
+from reportgen.document.grid.own import own_tables
+from reportgen.document.lines import methods_note, score_axis
+from reportgen.document.nodes import Block, Paragraph, Section
+from reportgen.document.places import flat, for_panels, panel_title, panels_note, shared
+from reportgen.document.prose import Part, joined, listed, rich, sentence
+from reportgen.document.sheets import SCORE_FIELDS, sheet
+from reportgen.document.tables import Table
+from reportgen.document.text import Ref, Rich
+from reportgen.problems import counted, some_of
+from reportgen.report.catalog import PRIMARY
+from reportgen.report.findings import Estimate
+
+_PAGE_ONE_ROWS = 16
+_SECTION_ROWS = 24
+_APPENDIX_ROWS = 120
+_MOST_POINTS = 20
+_MOST_MEMBERS = 9
+
+
+@dataclass(frozen=True)
+class ScoreTables:
+    headline: Table | None = None
+    """None where the datasets are too many for page one."""
+    other: Table | None = None
+    appendix: tuple[Table, ...] = ()
+
+
+@lru_cache(maxsize=1)
+def score_tables(ctx: Context) -> ScoreTables:
+    """Page one, the results and the appendix share these out between them."""
+    scores = [score for score in ctx.scores if not ctx.is_variant(score.method)] or ctx.scores
+    if not scores:
+        return ScoreTables()
+    leading = _leading(ctx, scores)
+    headline = fitted(ctx, ctx.ids("results"), _without_many_members(ctx, leading), _PAGE_ONE_ROWS, _main_costs(ctx))
+    appendix: list[Table] = []
+    too_long = len({each.dataset for each in headline.scores}) < len(
+        {each.dataset for each in _without_many_members(ctx, leading)}
+    )
+    if too_long and ctx.report.select(Estimate, "suite", "mean_rank"):
+        appendix.append(fitted(ctx, ctx.ids("results"), leading, _APPENDIX_ROWS).table)
+    elif len(headline.scores) < len(leading):
+        appendix.append(fitted(ctx, ctx.ids("results-full"), leading, _APPENDIX_ROWS if too_long else 60).table)
+    on_page_one = None if appendix and appendix[0].id == headline.table.id else headline.table
+    if not (rest := _rest(ctx, scores, leading)):
+        return ScoreTables(on_page_one, None, tuple(appendix))
+    other = fitted(ctx, ctx.ids("results-other"), rest, _APPENDIX_ROWS // 2).table
+    if sum(len(group.rows) for group in other.groups) > _SECTION_ROWS:
+        return ScoreTables(on_page_one, None, (*appendix, other))
+    return ScoreTables(on_page_one, other, tuple(appendix))
+
+
+def _leading(ctx: Context, scores: Sequence[Estimate]) -> list[Estimate]:
+    """Every metric where they all fit across, else the headline one."""
+    main = ctx.at_main(scores)
+    if PRIMARY in ctx.metrics:
+        return ctx.headline(main)
+    room = columns_that_fit(main)
+    if len({score.dataset for score in main}) == 1:
+        first = [metric for metric in ctx.metrics if any(score.metric == metric for score in main)][:room]
+        return [score for score in main if score.metric in first]
+    return main if len({(score.dataset, score.metric) for score in main}) <= room else ctx.headline(main)
+
+
+def _without_many_members(ctx: Context, scores: Sequence[Estimate]) -> Sequence[Estimate]:
+    """The 57 subjects of a benchmark leave page one to their average."""
+    datasets = {score.dataset for score in scores}
+    members = {member for name in datasets if name for member in ctx.catalog.dataset(name).members}
+    return [score for score in scores if score.dataset not in members] if len(members) > _MOST_MEMBERS else scores
+
+
+def _rest(ctx: Context, scores: Sequence[Estimate], leading: Sequence[Estimate]) -> list[Estimate]:
+    """Less the scores that `primary` only repeats, and those of it that its own metrics show."""
+    shown = {score.key for score in leading}
+
+    def is_repeat(score: Estimate) -> bool:
+        if PRIMARY not in ctx.metrics or not score.dataset or score.metric == PRIMARY:
+            return False
+        return ctx.catalog.dataset(score.dataset).primary_of == (score.metric,)
+
+    return [score for score in scores if score.key not in shown and not is_repeat(score)]
+
+
+def _main_costs(ctx: Context) -> list[str]:
+    logged = {cost.cost for cost in ctx.costs if cost.value}
+    return [cost.name for cost in ctx.catalog.costs if cost.name in logged][:2]
+
+
+def results(ctx: Context) -> Section | None:
+    if not ctx.scores:
+        return None
+    tables, figure = score_tables(ctx), _figure(ctx)
+    blocks: list[Block | None] = [
+        Paragraph(joined([_extent(ctx), _guide(tables, figure)])),
+        tables.other,
+        figure,
+        *caveats(ctx, ctx.scores),
+        sheet(ctx, "all-scores", ctx.scores, SCORE_FIELDS),
+    ]
+    return Section(ctx.ids.section("results"), "Results", tuple(filter(None, blocks)))
+
+
+def _extent(ctx: Context) -> Rich:
+    methods = {score.method for score in ctx.scores}
+    variants = sum(map(ctx.is_variant, methods))
+    datasets = {
+        score.dataset for score in ctx.scores if score.dataset and not ctx.catalog.dataset(score.dataset).members
+    }
+    who = some_of(
+        [counted(len(methods) - variants, "method"), *[counted(variants, "ablation variant")] * bool(variants)]
+    )
+    metrics = listed(ctx.labels.metric_in_text(name) for name in ctx.metrics if name != PRIMARY)
+    factors = listed(
+        rich(counted(len(each.levels), "level"), " of ", ctx.labels.factor(each.name)) for each in ctx.catalog.factors
+    )
+    where = f" on {counted(len(datasets), 'dataset')}" if datasets else ""
+    return sentence(
+        f"The study scores {who}{where}",
+        rich(" by ", metrics) if metrics else None,
+        rich(", at ", factors) if factors else None,
+    )
+
+
+def _guide(tables: ScoreTables, figure: Figure | None) -> Rich:
+    first, *others = filter(None, [tables.headline, tables.other, *tables.appendix])
+    clauses = [
+        rich(Ref(first.id), " gives the ", "main " if others else "", "scores"),
+        rich(listed(Ref(table.id) for table in others), " the rest") if others else None,
+    ]
+    return joined([sentence(joined(clauses, ", and ")), rich(Ref(figure.id), " plots them.") if figure else None])
+
+
+def _figure(ctx: Context) -> Figure | None:
+    scores = [score for score in ctx.scores if score.value is not None and not ctx.is_variant(score.method)]
+    if not (places := for_panels(ctx, scores)):
+        return None
+    methods = leading_methods(ctx, flat(places), _MOST_POINTS if len(places) < 3 else _MOST_POINTS // 2)
+    places = [kept for own in places if (kept := [score for score in own if score.method in methods])]
+    drawn = flat(places)
+    panels = tuple(
+        IntervalPlot(panel_title(ctx, own[0], places), score_axis(ctx, own[0]), _points(ctx, own)) for own in places
+    )
+    unit = next((score.unit for score in drawn if score.runs), None)
+    subject = sentence("each method’s score", shared(ctx, drawn, " in "), training_size(drawn))
+    caption: list[Part] = [
+        subject,
+        f"Small dots are single {unit}s." if unit else None,
+        intervals(ctx, drawn),
+        "Hollow points are quoted from other work." if any(score.origin == "quoted" for score in drawn) else None,
+        panels_note(places, ctx.at_main(scores)),
+        methods_note(methods, scores, ctx),
+    ]
+    return described(ctx.ids("scores"), caption, panels)
+
+
+def _points(ctx: Context, scores: Sequence[Estimate]) -> tuple[Point, ...]:
+    by_method, form = {score.method: score for score in scores}, ctx.formats.of(scores[0])
+    points = []
+    for score in map(by_method.__getitem__, ctx.in_order(by_method)):
+        point = Point(ctx.labels.method(score.method).text, ctx.look(score.method), form.plotted(score.value or 0))
+        runs = tuple(map(form.plotted, score.runs))
+        points.append(
+            replace(point, interval=form.span(score.low, score.high), runs=runs, hollow=score.origin == "quoted")
+        )
+    return tuple(points)
+
+
+def paper_tables(ctx: Context) -> Section | None:
+    tables = tuple(own_tables(ctx))
+    return Section(ctx.ids.section("paper-tables"), "Tables for the paper", tables) if tables else None

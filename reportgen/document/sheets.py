@@ -1,0 +1,33 @@
+"""Whole lists of findings for CSV files, unrounded and in the result files' own units."""
+
+from collections.abc import Sequence
+
+from reportgen.document.context import Context
+from reportgen.document.tables import Sheet
+from reportgen.report.findings import Located
+
+SCORE_FIELDS = ("value", "sd", "low", "high", "n", "unit")
+TEST_FIELDS = ("value", "low", "high", "n", "unit", "test", "p", "p_adjusted", "significant", "better")
+_COORDINATES = ("method", "baseline", "dataset", "metric", "cost", "size", "step")
+
+
+def sheet(ctx: Context, name: str, findings: Sequence[Located], fields: Sequence[str]) -> Sheet:
+    coordinates = [
+        each for each in _COORDINATES if any(getattr(finding, each) not in ("", None) for finding in findings)
+    ]
+    factors = list(dict.fromkeys(factor for finding in findings for factor in finding.setting))
+    rows = tuple(
+        (
+            *(_text(getattr(finding, each)) for each in coordinates),
+            *(finding.setting.get(factor, "") for factor in factors),
+            *(_text(getattr(finding, each)) for each in fields),
+            " ".join(finding.caveats),
+            finding.key,
+        )
+        for finding in findings
+    )
+    return Sheet(ctx.ids(name), (*coordinates, *factors, *fields, "caveats", "key"), rows)
+
+
+def _text(value: object) -> str:
+    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)

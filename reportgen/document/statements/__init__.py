@@ -1,0 +1,1 @@
+"""What was found, in plain sentences. Page one takes the most important, and each section its own."""

@@ -1,0 +1,122 @@
+"""A claim in words, and the evidence for its verdict."""
+
+from reportgen.document import wording
+from reportgen.document.context import Context
+from reportgen.document.duels import needed
+from reportgen.document.nodes import Item
+from reportgen.document.prose import bracketed, joined, listed, rich, sentence
+from reportgen.document.rounding import as_given
+from reportgen.document.tables import Tone
+from reportgen.document.text import Name, Number, Rich
+from reportgen.report.findings import Difference, Measured, SuiteDifference
+from reportgen.report.verdicts import ClaimPlace, ClaimVerdict, Verdict
+
+TONES: dict[Verdict, Tone] = {
+    "contradicted": "bad",
+    "inconclusive": "caution",
+    "untestable": "caution",
+    "supported": "good",
+}
+"""The gravest first."""
+
+
+def claim_item(ctx: Context, claim: ClaimVerdict) -> Item:
+    text = joined([rich("“", assertion(ctx, claim), "”"), _evidence(ctx, claim)])
+    return Item(text, claim.verdict.capitalize(), TONES[claim.verdict])
+
+
+def finding_at(ctx: Context, place: ClaimPlace) -> Measured | None:
+    finding = ctx.report.finding(place.key) if place.key else None
+    return finding if isinstance(finding, Measured) and finding.value is not None else None
+
+
+def assertion(ctx: Context, claim: ClaimVerdict) -> Rich:
+    labels = ctx.labels
+    metric = labels.metric_in_text(claim.metric, claim.dataset)
+    method = labels.method(claim.method)
+    if claim.threshold is not None:
+        who = rich(" of ", method) if claim.method else None
+        core = rich(
+            "the ", metric, who, f" is {claim.kind.replace('_', ' ')} ", _given(ctx, claim, claim.threshold, "%")
+        )
+        return sentence(core, _scope(ctx, claim))
+    verb = {"beats": " beats ", "no_worse_than": " is no worse than ", "equivalent_to": " is equivalent to "}[
+        claim.kind
+    ]
+    margin = rich(", within ", _given(ctx, claim, claim.margin, " points")) if claim.margin is not None else None
+    return sentence(method, verb, labels.method(claim.baseline), " in ", metric, _scope(ctx, claim), margin)
+
+
+def _given(ctx: Context, claim: ClaimVerdict, number: float, unit: str) -> str:
+    findings = (finding for place in claim.places if (finding := finding_at(ctx, place)))
+    form = next(map(ctx.formats.of, findings), None) or ctx.formats.score(claim.metric, claim.dataset)
+    digits = as_given(number, form.scale)
+    return digits + (unit.removesuffix("s" if digits == "1" else "") if form.percent else "")
+
+
+def _scope(ctx: Context, claim: ClaimVerdict) -> Rich:
+    every = rich(" on every " if claim.in_every == "dataset" else " in every ", ctx.labels.factor(claim.in_every))
+    return rich(
+        rich(" on ", ctx.labels.dataset(claim.dataset)) if claim.dataset else " across the datasets" * claim.suite,
+        bracketed(ctx.labels.setting(claim.setting)),
+        every if claim.in_every else None,
+    )
+
+
+def place_name(ctx: Context, place: ClaimPlace) -> Rich:
+    names = (ctx.labels.dataset(level) if axis == "dataset" else Name(level) for axis, level in place.at.items())
+    return joined(names, ", ")
+
+
+def _evidence(ctx: Context, claim: ClaimVerdict) -> Rich:
+    if len(claim.places) <= 1:
+        return joined(_at_one_place(ctx, claim, place) for place in claim.places)
+    held = sum(place.verdict == "supported" for place in claim.places)
+    if held == len(claim.places):
+        return (f"It holds in all {held:,}.",)
+    gravest = next(own for verdict in TONES if (own := [place for place in claim.places if place.verdict == verdict]))
+    names = listed((place_name(ctx, place) for place in gravest), 3)
+    count = sentence(f"It holds in {held:,} of {len(claim.places):,}, and is {gravest[0].verdict} for ", names)
+    lead = rich("For ", place_name(ctx, gravest[0]), ", ") if len(gravest) > 1 else ("There ",)
+    return joined([count, _at_one_place(ctx, claim, gravest[0], lead)])
+
+
+def _at_one_place(ctx: Context, claim: ClaimVerdict, place: ClaimPlace, lead: Rich = ()) -> Rich:
+    finding = finding_at(ctx, place)
+    measured = (
+        sentence(lead, _measured(ctx, finding), bracketed(*_support(ctx, claim, place, finding))) if finding else None
+    )
+    outlook = what_is_needed(ctx, place, finding) if finding and place.verdict == "inconclusive" else None
+    return joined([measured, outlook, sentence(place.reason)])
+
+
+def _measured(ctx: Context, finding: Measured) -> Rich:
+    if not isinstance(finding, Difference):
+        return rich("the score is ", wording.score(ctx, finding))
+    mean = "mean " if isinstance(finding, SuiteDifference) else ""
+    return rich(f"the {mean}difference is ", wording.points(ctx, finding, ctx.formats.value(finding)))
+
+
+def _support(ctx: Context, claim: ClaimVerdict, place: ClaimPlace, finding: Measured) -> list[Rich]:
+    if claim.kind == "beats" and isinstance(finding, Difference):
+        return [wording.interval(ctx, finding), wording.p_equals(ctx, finding)]
+    if place.lower_bound is None or place.upper_bound is None:
+        return []
+    low, high = (Number(text, finding.key) for text in bound_digits(ctx, claim, place, finding))
+    return [rich(f"one-sided {wording.level(ctx)} bounds ", low, " and ", high)]
+
+
+def bound_digits(ctx: Context, claim: ClaimVerdict, place: ClaimPlace, finding: Measured) -> tuple[str, str]:
+    """With as many more digits as keep each bound on its own side of the margin or threshold."""
+    limits = [claim.threshold] if claim.threshold is not None else [claim.margin or 0, -(claim.margin or 0)]
+    ends = (place.lower_bound or 0, place.upper_bound or 0)
+    form = ctx.formats.of(finding).telling_apart(ends, limits)
+    return form(ends[0]), form(ends[1])
+
+
+def what_is_needed(ctx: Context, place: ClaimPlace, finding: Measured) -> Rich:
+    detectable = None
+    if place.detectable is not None:
+        size = wording.points(ctx, finding, ctx.formats.nonzero(finding, place.detectable))
+        detectable = rich("this design detects differences from ", size)
+    return sentence(joined([detectable, needed(place.needed, place.unit or finding.unit)], "; "))

@@ -1,0 +1,111 @@
+"""How the scores change with the amount of training data."""
+
+from collections.abc import Iterator, Sequence
+
+from reportgen.document import wording
+from reportgen.document.context import Context
+from reportgen.document.duels import Duel, duels_of
+from reportgen.document.nodes import Item
+from reportgen.document.places import by_place, opener
+from reportgen.document.prose import grouped, joined, listed, rich, sentence
+from reportgen.document.rounding import as_given, whole
+from reportgen.document.text import Rich
+from reportgen.report.findings import Difference, Estimate, Fact
+
+
+def over_sizes(ctx: Context) -> list[Estimate]:
+    scores = ctx.report.select(Estimate, "curve", "score")
+    return [score for score in scores if score.step is None and score.size is not None]
+
+
+def size_text(size: float | None) -> str:
+    return whole(size or 0) if float(size or 0).is_integer() else as_given(size or 0)
+
+
+def curve_statements(ctx: Context) -> list[Item]:
+    scores = [score for score in ctx.headline(over_sizes(ctx)) if score.value is not None]
+    differences = ctx.headline(ctx.report.select(Difference, "curve", "difference"))
+    places = by_place(ctx, differences)
+    items = []
+    for subject in ctx.ours[:2]:
+        if len(places) <= 2:
+            items += [item for own in places for item in _by_size(ctx, duels_of(subject, own))]
+        else:
+            items += _counted(ctx, duels_of(subject, differences))
+    growth = [item for own in by_place(ctx, scores)[:2] for item in _growth(ctx, own)]
+    return [*items, *_needed(ctx), *growth]
+
+
+def _sizes(sizes: Sequence[float | None]) -> Rich:
+    return rich("size " if len(sizes) == 1 else "sizes ", listed(map(size_text, sizes)))
+
+
+def _by_size(ctx: Context, duels: Sequence[Duel]) -> Iterator[Item]:
+    tested = grouped(
+        (duel for duel in duels if duel.outcome not in ("not tested", "different")), lambda duel: duel.finding.size
+    )
+    if not tested or duels[0].finding.better is None:
+        return
+    labels, rivals = ctx.labels, list(dict.fromkeys(duel.rival for duel in duels))
+    everyone = labels.method(rivals[0]) if len(rivals) == 1 else "every baseline"
+    won = [
+        size
+        for size, own in tested.items()
+        if len(own) == len(rivals) and all(duel.outcome == "better" for duel in own)
+    ]
+    lost = grouped((duel for duel in duels if duel.outcome == "worse"), lambda duel: duel.rival)
+    at = f"all {len(won)} training-set sizes" if len(won) == len(tested) > 1 else rich("training-set ", _sizes(won))
+    clauses = [
+        rich("beats ", everyone, " at ", at)
+        if won
+        else rich("has no established lead over ", everyone, " at any training-set size")
+    ]
+    if lost:
+        each = (
+            rich(labels.method(rival), " at ", _sizes([duel.finding.size for duel in own]))
+            for rival, own in lost.items()
+        )
+        clauses = [*clauses[: bool(won)], rich("is significantly worse than ", joined(list(each)[:3], ", and than "))]
+    text = sentence(opener(ctx, duels[0].finding), labels.method(duels[0].subject), " ", joined(clauses, ", but "))
+    yield Item(text, tone="caution" if lost else "neutral")
+
+
+def _counted(ctx: Context, duels: Sequence[Duel]) -> Iterator[Item]:
+    tested = [duel for duel in duels if duel.outcome in ("better", "worse", "not established")]
+    if tested and tested[0].finding.better is not None:
+        won, lost = (sum(duel.outcome == outcome for duel in tested) for outcome in ("better", "worse"))
+        counts = f" is significantly better in {won:,} of {len(tested):,} comparisons, and worse in {lost or 'none'}"
+        yield Item(sentence("over all training-set sizes and datasets, ", ctx.labels.method(tested[0].subject), counts))
+
+
+def _growth(ctx: Context, scores: Sequence[Estimate]) -> Iterator[Item]:
+    curves = grouped(scores, lambda score: score.method)
+    method = next((name for name in ctx.ours if name in curves), next(iter(curves)))
+    curve = sorted(curves[method], key=lambda score: score.size or 0)
+    if len(curve) > 1:
+        first, last = (
+            rich(wording.score(ctx, each), " at size ", size_text(each.size)) for each in (curve[0], curve[-1])
+        )
+        metric = ctx.labels.metric_in_text(curve[0].metric, curve[0].dataset)
+        who = rich(" of ", ctx.labels.method(method)) if method else None
+        yield Item(sentence(opener(ctx, curve[0]), "the ", metric, who, " goes from ", first, " to ", last))
+
+
+def target_text(ctx: Context, fact: Fact) -> str:
+    form, target = ctx.formats.score(fact.metric, fact.dataset), fact.details.get("target")
+    return as_given(float(target or 0), form.scale) + ("%" if form.percent else "")
+
+
+def _needed(ctx: Context) -> Iterator[Item]:
+    facts = ctx.at_main(ctx.report.select(Fact, "curve", "size_needed"))
+    for fact in [each for each in facts if each.method in ctx.ours or not ctx.ours][:2]:
+        goal = rich(ctx.labels.metric_in_text(fact.metric, fact.dataset), " of ", target_text(ctx, fact))
+        method = ctx.labels.method(fact.method)
+        if fact.value is None:
+            refused = sentence(
+                opener(ctx, fact), "the data that ", method, " needs to reach the target ", goal, " cannot be estimated"
+            )
+            yield Item(joined([refused, *fact.caveats[:1]]), tone="caution")
+        else:
+            size = rich(" at a training-set size of about ", ctx.formats.number(fact))
+            yield Item(sentence(opener(ctx, fact), method, " should reach the target ", goal, size))

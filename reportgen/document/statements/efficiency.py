@@ -1,0 +1,124 @@
+"""What the methods cost, and whether the cost buys anything."""
+
+from collections.abc import Iterator, Sequence
+
+from reportgen.document.context import Context, levels_of, place_of
+from reportgen.document.nodes import Item
+from reportgen.document.places import opener
+from reportgen.document.prose import bracketed, grouped, joined, listed, rich, sentence
+from reportgen.document.text import Rich
+from reportgen.report.findings import Estimate, Fact, Located
+
+
+def frontier_facts(ctx: Context) -> list[Fact]:
+    return [fact for fact in ctx.report.select(Fact, "cost", "on_frontier") if fact.value is not None]
+
+
+def with_unit(ctx: Context, cost: Estimate | Fact) -> Rich:
+    return joined([ctx.formats.number(cost), ctx.catalog.cost(cost.cost).unit])
+
+
+def efficiency_statements(ctx: Context) -> list[Item]:
+    facts = grouped(ctx.headline(frontier_facts(ctx)), lambda fact: fact.cost)
+    ratios = grouped(ctx.at_main(ctx.report.select(Fact, "cost", "ratio")), lambda fact: fact.cost)
+    costs = grouped((each for each in ctx.at_main(ctx.costs) if each.value is not None), lambda each: each.cost)
+    items: list[Item] = []
+    for cost in ctx.catalog.costs:
+        own = facts.get(cost.name, [])
+        about_ours = [item for name in ctx.ours[:2] for item in _of_ours(ctx, name, ratios.get(cost.name, []), own)]
+        items += about_ours or _of_all(ctx, costs.get(cost.name, []), own)
+    return items
+
+
+def _of_ours(ctx: Context, method: str, ratios: Sequence[Fact], facts: Sequence[Fact]) -> Iterator[Item]:
+    own = [ratio for ratio in ratios if ratio.method == method and ratio.value is not None]
+    standings = [fact for fact in facts if fact.method == method]
+    text = joined([_price(ctx, own) if own else None, _standing(ctx, standings, bool(own)) if standings else None])
+    if text:
+        dominated = standings and not any(fact.value or fact.details.get("within_noise") for fact in standings)
+        yield Item(text, tone="caution" if dominated else "neutral")
+
+
+def _price(ctx: Context, ratios: Sequence[Fact]) -> Rich:
+    """Against the baseline that scores best, which is the one that a reader would otherwise choose."""
+    labels, rival = ctx.labels, _strongest(ctx, {ratio.baseline for ratio in ratios})
+    against = sorted((ratio for ratio in ratios if ratio.baseline == rival), key=lambda ratio: ratio.value or 0)
+    ends = {ctx.formats.value(ratio): ctx.formats.number(ratio) for ratio in (against[0], against[-1])}
+    several = len({ratio.baseline for ratio in ratios}) > 1
+    return sentence(
+        labels.method(against[0].method),
+        " needs ",
+        joined(ends.values(), " to "),
+        " times the ",
+        labels.cost_in_text(against[0].cost),
+        " of ",
+        labels.method(rival),
+        ", the strongest baseline" if several and ctx.metrics and _is_directed(ctx) else "",
+    )
+
+
+def _is_directed(ctx: Context) -> bool:
+    return all(ctx.catalog.metric(score.metric, score.dataset).sign for score in ctx.headline(ctx.scores))
+
+
+def _strongest(ctx: Context, baselines: set[str]) -> str:
+    merit = dict.fromkeys(ctx.in_order(baselines), 0)
+    scores = [score for score in ctx.headline(ctx.scores) if score.method in baselines and score.value is not None]
+    for rivals in grouped(scores, place_of).values():
+        sign = ctx.catalog.metric(rivals[0].metric, rivals[0].dataset).sign
+        for rank, score in enumerate(sorted(rivals, key=lambda score: sign * (score.value or 0)), 1):
+            merit[score.method] += rank
+    return max(merit, key=merit.__getitem__)
+
+
+def _frontier_name(ctx: Context, fact: Located) -> Rich:
+    labels = ctx.labels
+    return rich(
+        "the frontier of ",
+        labels.metric_in_text(fact.metric, fact.dataset),
+        " against ",
+        labels.cost_in_text(fact.cost),
+    )
+
+
+def _standing(ctx: Context, facts: Sequence[Fact], named: bool) -> Rich:
+    first, on = facts[0], sum(bool(fact.value) for fact in facts)
+    who = "it" if named else ctx.labels.method(first.method)
+    if len(facts) > 1:
+        noun = "settings" if len(set(map(levels_of, facts))) > 1 else "datasets"
+        return sentence(who, " lies on ", _frontier_name(ctx, first), f" for {on:,} of {len(facts):,} {noun}")
+    if first.value:
+        return sentence(opener(ctx, first), who, " lies on ", _frontier_name(ctx, first))
+    noise = ", though by a gap within noise" if first.details.get("within_noise") else ""
+    metric = ctx.labels.metric_in_text(first.metric, first.dataset)
+    cost = ctx.labels.cost_in_text(first.cost)
+    return sentence(
+        opener(ctx, first),
+        who,
+        " is off the frontier: another method reaches at least its ",
+        metric,
+        " with no more ",
+        cost,
+        noise,
+    )
+
+
+def _of_all(ctx: Context, costs: Sequence[Estimate], facts: Sequence[Fact]) -> list[Item]:
+    if facts:
+        here = [fact for fact in facts if place_of(fact) == place_of(facts[0])]
+        names = [ctx.labels.method(fact.method) for fact in here if fact.value]
+        count = f"{len(names):,} of {len(here):,} methods {'lies' if len(names) == 1 else 'lie'} on "
+        which = rich(": ", listed(names)) if len(names) <= 6 else None
+        return [Item(sentence(opener(ctx, here[0]), count, _frontier_name(ctx, here[0]), which))]
+    if not costs:
+        return []
+    rivals = sorted((each for each in costs if place_of(each) == place_of(costs[0])), key=lambda each: each.value or 0)
+    low, high = (
+        rich(with_unit(ctx, each), bracketed(ctx.labels.method(each.method))) for each in (rivals[0], rivals[-1])
+    )
+    span = (
+        rich(" ranges from ", low, " to ", high)
+        if rivals[0].value != rivals[-1].value
+        else rich(" is ", with_unit(ctx, rivals[0]))
+    )
+    return [Item(sentence(opener(ctx, rivals[0]), "the ", ctx.labels.cost_in_text(rivals[0].cost), span))]

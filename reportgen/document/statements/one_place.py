@@ -1,0 +1,101 @@
+"""One method against its rivals, on one dataset and metric."""
+
+from collections.abc import Iterator, Sequence
+
+from reportgen.document import wording
+from reportgen.document.context import Context
+from reportgen.document.duels import Duel, amount, bounds, what_would_settle
+from reportgen.document.nodes import Item
+from reportgen.document.places import opener
+from reportgen.document.prose import bracketed, grouped, joined, listed, rich, sentence
+from reportgen.document.text import Rich
+
+
+def in_one_place(ctx: Context, duels: Sequence[Duel], complete: bool = True) -> Iterator[Item]:
+    """Losses first. The duels are `complete` where they are all of the method's rivals there."""
+    outcomes = grouped(sorted(duels, key=lambda duel: duel.size), lambda duel: duel.outcome)
+    total = len(duels) if complete else None
+    if lost := outcomes.get("worse"):
+        yield Item(_decided(ctx, lost[::-1], " is worse than ", "the widest gap, to ", total), tone="bad")
+    if won := outcomes.get("better"):
+        yield Item(_decided(ctx, won, " beats ", "its narrowest lead, over ", total), tone="good")
+    if differing := outcomes.get("different"):
+        yield Item(_differs(ctx, differing))
+    if unsettled := outcomes.get("not established"):
+        yield Item(_unsettled(ctx, unsettled), tone="caution")
+    if untested := outcomes.get("not tested"):
+        yield from _untested(ctx, untested, alone=len(outcomes) == 1)
+
+
+def _rivals(ctx: Context, duels: Sequence[Duel], total: int | None = None) -> Rich:
+    if len(duels) == total and total > 2:
+        return (f"all {total:,} {'baselines' if duels[0].subject in ctx.ours else 'methods tested against it'}",)
+    return listed((ctx.labels.method(duel.rival) for duel in duels), 3)
+
+
+def _decided(ctx: Context, duels: Sequence[Duel], verb: str, first_of_many: str, total: int | None) -> Rich:
+    first, labels = duels[0], ctx.labels
+    start = rich(opener(ctx, first.finding), labels.method(first.subject), verb)
+    if len(duels) <= 2:
+        sizes = [amount(ctx, first.finding), *(wording.gap(ctx, duel.finding) for duel in duels[1:])]
+        each = (
+            rich(labels.method(d.rival), " by ", size, bounds(ctx, d.finding))
+            for d, size in zip(duels, sizes, strict=True)
+        )
+        return sentence(start, joined(each, " and than " if verb.endswith("than ") else " and "))
+    detail = rich(
+        first_of_many, labels.method(first.rival), ", is ", amount(ctx, first.finding), bounds(ctx, first.finding)
+    )
+    return sentence(start, _rivals(ctx, duels, total), "; ", detail)
+
+
+def _differs(ctx: Context, duels: Sequence[Duel]) -> Rich:
+    first, labels = duels[0].finding, ctx.labels
+    sides = grouped(duels, lambda duel: "higher" if duel.above else "lower")
+    clauses = (rich(f"significantly {side} than that of ", _rivals(ctx, own)) for side, own in sides.items())
+    measure = rich("the ", labels.metric_in_text(first.metric, first.dataset), " of ", labels.method(duels[0].subject))
+    return sentence(opener(ctx, first), measure, " is ", joined(clauses, ", and "))
+
+
+def _hardest(duels: Sequence[Duel]) -> Duel:
+    return min(duels, key=lambda duel: duel.size if duel.ahead is not False else -duel.size)
+
+
+def _unsettled(ctx: Context, duels: Sequence[Duel]) -> Rich:
+    duel, labels = _hardest(duels), ctx.labels
+    subject, rival = labels.method(duel.subject), labels.method(duel.rival)
+    relation = {
+        True: rich("the lead of ", subject, " over ", rival),
+        False: rich("the lead of ", rival, " over ", subject),
+        None: rich("the difference between ", subject, " and ", rival),
+    }[duel.ahead]
+    others = [each for each in duels if each is not duel]
+    claim = rich(
+        relation,
+        ", ",
+        amount(ctx, duel.finding),
+        ", is not established",
+        bracketed(wording.p_equals(ctx, duel.finding)),
+    )
+    return joined(
+        [
+            sentence(opener(ctx, duel.finding), claim),
+            what_would_settle(ctx, duel.finding),
+            sentence("nor is a difference from ", _rivals(ctx, others), " established") if others else None,
+        ]
+    )
+
+
+def _untested(ctx: Context, duels: Sequence[Duel], alone: bool) -> Iterator[Item]:
+    """An untested lead is news only where nothing was tested. An untested deficit always is."""
+    duel, labels = _hardest(duels), ctx.labels
+    if duel.ahead is not False and not alone:
+        return
+    side = {True: " is ahead of ", False: " is behind ", None: " is above " if duel.above else " is below "}[duel.ahead]
+    rival = rich(labels.method(duel.rival), ", its closest rival," if duel.ahead and len(duels) > 1 else "")
+    claim = rich(side, rival, " by ", amount(ctx, duel.finding))
+    if not duel.size:
+        claim = rich(" has the same ", labels.metric_in_text(duel.finding.metric, duel.finding.dataset), " as ", rival)
+    start = rich(opener(ctx, duel.finding), labels.method(duel.subject))
+    text = joined([sentence(start, claim, "; this is not tested"), *duel.finding.caveats[:1]])
+    yield Item(text, tone="bad" if duel.ahead is False else "caution")

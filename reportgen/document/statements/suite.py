@@ -1,0 +1,128 @@
+"""What holds across a suite of datasets."""
+
+from collections.abc import Iterator, Sequence
+
+from reportgen.document import wording
+from reportgen.document.context import Context
+from reportgen.document.duels import TONES, Duel, Outcome
+from reportgen.document.nodes import Item
+from reportgen.document.places import by_place
+from reportgen.document.prose import bracketed, grouped, joined, listed, rich, sentence
+from reportgen.document.text import Rich
+from reportgen.report.findings import Estimate, Fact, Located, SuiteDifference
+
+_VERBS: dict[Outcome, str] = {
+    "worse": " is significantly worse than ",
+    "better": " beats ",
+    "different": " differs significantly from ",
+    "not established": " has no established difference from ",
+    "not tested": " could not be tested against ",
+}
+
+
+def suite_differences(ctx: Context) -> list[SuiteDifference]:
+    return ctx.report.select(SuiteDifference, "suite", "difference")
+
+
+def mean_ranks(ctx: Context) -> list[Estimate]:
+    return [rank for rank in ctx.report.select(Estimate, "suite", "mean_rank") if rank.value is not None]
+
+
+def suite_statements(ctx: Context) -> list[Item]:
+    items: list[Item] = []
+    for own in by_place(ctx, ctx.headline(suite_differences(ctx)))[:2]:
+        for subject in ctx.ours:
+            items += _against_rivals(ctx, [Duel(each, subject) for each in own if each.method == subject])
+    ranked = [
+        _ranking(ctx, own) for own in by_place(ctx, ctx.headline(mean_ranks(ctx)))[:2] if len(own) > 2 or not items
+    ]
+    return [*ranked, *items]
+
+
+def _across(ctx: Context, finding: Located, count: int | None) -> Rich:
+    datasets = f"Across {count:,} datasets" if count else "Across the datasets"
+    return rich(datasets, bracketed(ctx.labels.setting(finding.setting)), ", ")
+
+
+def _against_rivals(ctx: Context, duels: Sequence[Duel]) -> Iterator[Item]:
+    outcomes = grouped(sorted(duels, key=_margin), lambda duel: duel.outcome)
+    for outcome, verb in _VERBS.items():
+        if not (own := outcomes.get(outcome)):
+            continue
+        first, labels = own[0], ctx.labels
+        everyone = len(own) == len(duels) > 2
+        rivals = f"all {len(own):,} baselines" if everyone else listed((labels.method(duel.rival) for duel in own), 3)
+        against = rich("against ", labels.method(first.rival), ": ") if len(own) > 1 else None
+        detail = bracketed(rich(against, _record(first)), wording.p_equals(ctx, first.finding), separator="; ")
+        counts = {duel.finding.n for duel in own}
+        start = _across(ctx, first.finding, counts.pop() if len(counts) == 1 else None)
+        metric = labels.metric_in_text(first.finding.metric)
+        text = sentence(start, labels.method(first.subject), verb, rivals, " in ", metric, detail)
+        hopeless = (
+            "With so few datasets, no outcome could have been significant."
+            if first.finding.can_reject is False
+            else None
+        )
+        yield Item(joined([text, hopeless]), tone=TONES[outcome])
+
+
+def _margin(duel: Duel) -> int:
+    finding = duel.finding
+    return (finding.wins or 0) - (finding.losses or 0) if isinstance(finding, SuiteDifference) else 0
+
+
+def _record(duel: Duel) -> str:
+    finding = duel.finding
+    if not isinstance(finding, SuiteDifference) or finding.wins is None:
+        return wording.sample_size([finding])
+    return f"better on {finding.wins:,}, worse on {finding.losses or 0:,}"
+
+
+def friedman_at(ctx: Context, at: Located) -> Fact | None:
+    tests = ctx.report.select(Fact, "suite", "friedman")
+    return next((each for each in tests if (each.metric, each.setting) == (at.metric, at.setting)), None)
+
+
+def _ranking(ctx: Context, ranks: Sequence[Estimate]) -> Item:
+    labels, ordered = ctx.labels, sorted(ranks, key=lambda rank: rank.value or 0)
+    leaders = [rank for rank in ordered if rank.value == ordered[0].value]
+    names = listed((labels.method(rank.method) for rank in leaders), 3)
+    metric = labels.metric_in_text(ordered[0].metric)
+    lead = rich(
+        names,
+        " share" if len(leaders) > 1 else " has",
+        " the best mean rank in ",
+        metric,
+        f" of the {len(ranks):,} methods",
+    )
+    behind = [
+        rich(
+            labels.method(rank.method),
+            " is ",
+            _ordinal(1 + sum((each.value or 0) < (rank.value or 0) for each in ranks)),
+            bracketed(ctx.formats.number(rank)),
+        )
+        for rank in ordered[len(leaders) :]
+        if rank.method in ctx.ours
+    ]
+    text = sentence(
+        _across(ctx, ordered[0], ordered[0].n),
+        joined([rich(lead, bracketed(ctx.formats.number(ordered[0]))), listed(behind, 2)], "; "),
+    )
+    friedman = friedman_at(ctx, ordered[0])
+    if friedman and friedman.p is not None and friedman.p >= ctx.alpha:
+        text = joined(
+            [
+                text,
+                sentence(
+                    "the Friedman test does not establish that the ranks differ",
+                    bracketed(wording.p_equals(ctx, friedman)),
+                ),
+            ]
+        )
+    return Item(text)
+
+
+def _ordinal(number: int) -> str:
+    suffix = "th" if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+    return f"{number:,}{suffix}"
