@@ -26,6 +26,10 @@ def render(
     """Every file of these formats, in memory."""
     if unknown := [name for name in formats if name not in FORMATS]:
         raise refusal("--format", f"there is no format {quoted(unknown[0])}", did_you_mean(unknown[0], FORMATS))
+    if overrides:
+        from reportgen.outputs.overrides import warn_of_unused
+
+        warn_of_unused(overrides, problems)
     rendering = Rendering(report, problems, _compose, figures, overrides)
     files: Files = {}
     for name in FORMATS:

@@ -10,8 +10,11 @@ from pypdf import PdfReader
 from reportgen.document.nodes import Document, Paragraph
 from reportgen.document.tables import Column, RowGroup, Table
 from reportgen.outputs import pdf
+from reportgen.outputs.html.page import Page
 from reportgen.outputs.page import FULL_WIDTH
+from reportgen.outputs.pdf.engine import Engine
 from reportgen.outputs.pdf.fitting import fitted
+from reportgen.outputs.pdf.floats import worst_gap
 from tests.support import nodes
 
 WRITE_SAMPLE = """
@@ -103,3 +106,12 @@ def test_long_words_and_prose_wrap():
     columns = tuple(Column(("Header",), kind) for kind in ("label", "prose", "prose"))
     [part] = fitted(Table("t", (), columns, (RowGroup((row,)),)))
     assert sum(part.widths) == pytest.approx(FULL_WIDTH, abs=0.1) and part.size == 9.5
+
+
+def test_tall_figures_float_in_order_and_leave_no_page_half_empty():
+    text = Paragraph(("Some words to fill a few lines. " * 30,))
+    tall = nodes.intervals([f"m{number}" for number in range(36)], runs=0)
+    sections = [nodes.section(f"S{at}", text, text, nodes.figure(f"f{at}", tall), text) for at in range(3)]
+    laid_out = Engine().lay_out(Page(nodes.rendering_of(Document("T", sections=tuple(sections)))).for_pages({}))
+    assert worst_gap(laid_out) < 0.4
+    assert [name for page in laid_out.pages for name in page.anchors if "fig" in name] == ["fig-f0", "fig-f1", "fig-f2"]

@@ -47,7 +47,7 @@ class Page:
         return self._filled(medium="screen", script=Markup(script), script_hash=allowed, layouts={})
 
     def for_pages(self, layouts: Mapping[str, object]) -> str:
-        """`layouts` says, by anchor, how each table and figure is fitted to the page."""
+        """`layouts` says, by anchor, how each table is fitted to the page."""
         return self._filled(medium="pdf", script="", script_hash="", layouts=layouts)
 
     def _filled(self, **context: Any) -> str:

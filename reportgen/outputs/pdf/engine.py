@@ -9,7 +9,9 @@ from contextlib import contextmanager, redirect_stdout
 from typing import Any
 
 from reportgen.outputs.fonts import silenced
+from reportgen.outputs.pdf.floats import BEARABLE_GAP, float_figures, worst_gap
 
+_MOST_LAYOUTS = 3
 _CLOCK = "SOURCE_DATE_EPOCH"
 
 
@@ -56,7 +58,13 @@ class Engine(logging.Handler):
         from weasyprint import HTML
 
         with self._listening():
-            return HTML(string=html, url_fetcher=self._fetcher).render(self._fonts, cache=self._images)
+            source = HTML(string=html, url_fetcher=self._fetcher)
+            attempts = [source.render(self._fonts, cache=self._images)]
+            while (
+                len(attempts) < _MOST_LAYOUTS and worst_gap(attempts[-1]) > BEARABLE_GAP and float_figures(attempts[-1])
+            ):
+                attempts.append(source.render(self._fonts, cache=self._images))
+        return min(attempts, key=worst_gap)
 
     def write(self, laid_out: Any) -> bytes:
         with self._listening():
