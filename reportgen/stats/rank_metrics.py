@@ -106,11 +106,12 @@ class Auroc(Detection):
         """For each row, the share of the other class that it is ordered rightly against, ties counting half."""
         positives, negatives = (totals[0] for totals in self.by_level(self.weight[None]))
         of_positive, of_negative = _below(negatives) / negatives.sum(), 1 - _below(positives) / positives.sum()
-        return np.where(self.truth, of_positive[self.ordering.level], of_negative[self.ordering.level])
+        placements: Floats = np.where(self.truth, of_positive[self.ordering.level], of_negative[self.ordering.level])
+        return placements
 
     def influence(self) -> Floats:
         share = np.average(self.truth.astype(bool), weights=self.weight)
-        return (self.placements - self.value) / np.where(self.truth, share, 1 - share)
+        return ratio(self.placements - self.value, np.where(self.truth, share, 1 - share))
 
 
 class AveragePrecision(Detection):
@@ -157,7 +158,7 @@ class Spearman(RankMetric):
         covariance = x * y + through_ranks(by_x, y) + through_ranks(by_y, x)
         variances = (x * x + 2 * through_ranks(by_x, x)) / of_x + (y * y + 2 * through_ranks(by_y, y)) / of_y
         influence: Floats = covariance / np.sqrt(of_x * of_y) - self.value * variances / 2
-        return influence - share @ influence
+        return influence - float(share @ influence)
 
 
 def delong_se(placements: Floats, positive: NDArray[np.bool_]) -> float:

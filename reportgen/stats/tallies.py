@@ -25,6 +25,11 @@ def ratio(numerator: Floats, denominator: Floats) -> Floats:
     return quotient
 
 
+def mean_across(arrays: list[Floats]) -> Floats:
+    mean: Floats = np.mean(arrays, axis=0) if arrays[1:] else arrays[0]
+    return mean
+
+
 @dataclass(frozen=True)
 class Rows:
     """One run's rows. The rows of an item's attempts share a weight of 1."""
@@ -93,10 +98,10 @@ class Average(Tally):
     parts: tuple[Tally, ...]
 
     def at(self, weights: Floats) -> Floats:
-        return np.array([part.at(weights) for part in self.parts], dtype=np.float64).mean(axis=0)
+        return mean_across([part.at(weights) for part in self.parts])
 
     def left_out(self) -> Floats:
-        return np.array([part.left_out() for part in self.parts], dtype=np.float64).mean(axis=0)
+        return mean_across([part.left_out() for part in self.parts])
 
 
 def weighted_mean(rows: Rows, values: Floats) -> Sums:

@@ -11,31 +11,39 @@ from reportgen.stats.tallies import Codes, ratio
 
 @dataclass(frozen=True)
 class Sweep:
-    """The positives and negatives that score at least each threshold. Thresholds descend from infinity."""
+    """The positives and negatives that score at least each threshold. Thresholds descend from infinity.
+
+    The rates need some of each class.
+    """
 
     thresholds: Floats
     true_positives: Floats
     false_positives: Floats
+    positives: float
+    negatives: float
 
     @classmethod
     def of(cls, detection: Detection) -> "Sweep":
         ordering = detection.ordering
         scores = detection.scores[ordering.order[ordering.starts]].astype(np.float64)
-        counts = (np.cumsum(np.append(0, each[0, ::-1])) for each in detection.by_level(detection.weight[None]))
-        return cls(np.append(np.inf, scores[::-1]), *counts)
+        hits, alarms = (np.cumsum(np.append(0, each[0, ::-1])) for each in detection.by_level(detection.weight[None]))
+        return cls(np.append(np.inf, scores[::-1]), hits, alarms, float(hits[-1]), float(alarms[-1]))
+
+    def at(self, points: Codes) -> "Sweep":
+        hits, alarms = self.true_positives[points], self.false_positives[points]
+        return Sweep(self.thresholds[points], hits, alarms, self.positives, self.negatives)
 
     @property
     def false_negatives(self) -> Floats:
-        missed: Floats = self.true_positives[-1] - self.true_positives
-        return missed
+        return self.positives - self.true_positives
 
     @property
     def recall(self) -> Floats:
-        return ratio(self.true_positives, self.true_positives[-1:])
+        return self.true_positives / self.positives
 
     @property
     def false_positive_rate(self) -> Floats:
-        return ratio(self.false_positives, self.false_positives[-1:])
+        return self.false_positives / self.negatives
 
     @property
     def precision(self) -> Floats:

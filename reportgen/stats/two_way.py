@@ -23,7 +23,7 @@ def jackknife_values(left_out: Floats) -> Floats:
     Their variance over their number is the leave-one-out jackknife variance.
     """
     centred: Floats = left_out.mean(axis=-1, keepdims=True) - left_out
-    return (left_out.shape[-1] - 1) * centred
+    return centred * float(left_out.shape[-1] - 1)
 
 
 def filled(values: Floats) -> Floats:
@@ -40,7 +40,7 @@ def filled(values: Floats) -> Floats:
 def residual_mean_square(table: Floats) -> float:
     """What is left of a table once its row and column means are taken out."""
     residuals = table - table.mean(axis=0) - table.mean(axis=1, keepdims=True) + table.mean()
-    return float((residuals**2).sum()) / ((table.shape[0] - 1) * (table.shape[1] - 1))
+    return float((residuals**2).sum() / ((table.shape[0] - 1) * (table.shape[1] - 1)))
 
 
 def two_way(sides: Sequence[Floats]) -> Spread:

@@ -2,5 +2,6 @@
 
 from reportgen.evidence.items.items import Items, mean_of_metrics
 from reportgen.evidence.items.predictions import Predictions
+from reportgen.evidence.items.reading import read_predictions
 
-__all__ = ["Items", "Predictions", "mean_of_metrics"]
+__all__ = ["Items", "Predictions", "mean_of_metrics", "read_predictions"]

@@ -1,6 +1,6 @@
 """Items: one metric over one method's items and runs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -33,6 +33,12 @@ class Items(Sample):
     @cached_property
     def item_count(self) -> int:
         return int(np.count_nonzero(self.answered))
+
+    @property
+    def is_ready(self) -> bool:
+        """The files hold its per-item scores, so it owes nothing to the truths."""
+        columns = self.predictions.columns.values()
+        return any(read is column for read in self.formula.inputs(self.predictions) for column in columns)
 
     def on(self, predictions: Predictions) -> "Items":
         return self if predictions is self.predictions else Items(predictions, self.formula)
@@ -69,11 +75,20 @@ class Items(Sample):
 
     def source_rows(self) -> Iterator[SourceRow]:
         p = self.predictions
-        read = self.formula.inputs(p)[0]
-        is_ready = any(read is column for column in p.columns.values())
+        read, is_ready = self.formula.inputs(p)[0], self.is_ready
         for index, place, label in p.entries():
             ready = float(read[index]) if present(read[index]) else None
             yield SourceRow(place, label, ready if is_ready else p.describe(index))
+
+
+@dataclass(frozen=True)
+class Deferred(Sample):
+    """Stands for part of a sample, which is cut out again on request, so that no finding holds a copy of its rows."""
+
+    make: Callable[[], Sample]
+
+    def source_rows(self) -> Iterator[SourceRow]:
+        yield from self.make().source_rows()
 
 
 def mean_of_metrics(samples: Sequence[Items]) -> Items:

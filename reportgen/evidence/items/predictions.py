@@ -23,8 +23,11 @@ def present(values: Array) -> Mask:
 
 
 def compact(codes: Codes) -> tuple[Codes, Codes]:
-    """The distinct codes in order, and each entry's position among them. Codes are small, so nothing is sorted."""
-    used = np.zeros(int(codes.max(initial=-1)) + 1, bool)
+    """The distinct codes in order, and each entry's position among them. Dense codes need no sorting."""
+    span = int(codes.max(initial=-1)) + 1
+    if span > 20 * len(codes) + 1000:
+        return np.unique(codes, return_inverse=True)
+    used = np.zeros(span, bool)
     used[codes] = True
     if used.all():
         return np.arange(len(used)), codes
@@ -217,4 +220,4 @@ def shared_positions(a: Codes, b: Codes) -> tuple[Codes, Codes]:
     if len(a) == len(b) and np.array_equal(a, b):
         everywhere = np.arange(len(a))
         return everywhere, everywhere
-    return np.flatnonzero(np.isin(a, b, kind="table")), np.flatnonzero(np.isin(b, a, kind="table"))
+    return np.flatnonzero(np.isin(a, b, assume_unique=True)), np.flatnonzero(np.isin(b, a, assume_unique=True))

@@ -46,7 +46,7 @@ def on_shared_items(a: Items, b: Items) -> tuple[Items, Items]:
 
 
 def _unshared(a: Items, b: Items) -> tuple[str, str]:
-    alone = np.setxor1d(*(side.predictions.items[side.answered] for side in (a, b)), assume_unique=True)
+    alone = np.setxor1d(a.predictions.items[a.answered], b.predictions.items[b.answered], assume_unique=True)
     names = some_of(map(quoted, a.predictions.lookup.ids(alone[:3])))
     return (
         f"are compared on the items that they share, without {counted(len(alone), 'item')} such as {names}",

@@ -73,7 +73,7 @@ class Design:
         if marks.values.shape[:2] == (1, 1) and marks.values.dtype == bool:
             return marks
         values = marks.by_item()
-        hit, miss = (values > 0).any(axis=0), (values < 1).any(axis=0)
+        hit, miss = (np.asarray(each.any(axis=0)) for each in (values > 0, values < 1))
         return None if (hit & miss).any() else Marks(hit[None, None], (hit | miss)[None, None])
 
     @property

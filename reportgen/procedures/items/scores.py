@@ -1,6 +1,7 @@
 """One method's score over items."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -39,11 +40,11 @@ def estimate_design(design: Design, request: Request) -> Score:
         why = design.sample.formula.undefined if design.sample.item_count else "No item has a prediction or a score."
         return replace(score, caveats=(why, *score.caveats), reason=why)
     if design.is_counts and design.hits:
-        return with_wilson(score, design, design.hits.proportion())
+        return with_wilson(score, design.of_rate, design.hits.proportion())
     found = uncertainty([design], score.value, request)
     if found == NO_SPREAD and design.hits and (rate := design.hits.proportion()).hits in (0, rate.n):
         # All right or all wrong has no spread, and is still no certainty. A cluster counts as one item.
-        return with_wilson(score, design, Proportion(design.n if rate.hits else 0, design.n))
+        return with_wilson(score, design.of_rate, Proportion(design.n if rate.hits else 0, design.n))
     if isinstance(found, str):
         return replace(score, caveats=(found, *score.caveats), reason=found)
     return replace(
@@ -75,13 +76,11 @@ def _described(design: Design, request: Request) -> Score:
     )
 
 
-def with_wilson(score: Score, design: Design, rate: Proportion) -> Score:
-    of_rate = design.of_rate
-
+def with_wilson(score: Score, of_rate: Callable[[float], float], rate: Proportion) -> Score:
     def bounds(alpha: float) -> tuple[float, float]:
         low, high = rate.wilson(alpha)
         return of_rate(low), of_rate(high)
 
     slope = (of_rate(rate.value + 1e-6) - of_rate(rate.value - 1e-6)) / 2e-6
-    reason = f"A rate over independent {design.unit}s ({rate.hits:,} of {rate.n:,}), with Wilson's interval."
+    reason = f"A rate over independent {score.unit}s ({rate.hits:,} of {rate.n:,}), with Wilson's interval."
     return replace(score, interval="wilson", bounds=bounds, se=slope * rate.se, df=math.inf, reason=reason)

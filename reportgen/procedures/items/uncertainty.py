@@ -17,6 +17,7 @@ from reportgen.stats.item_bootstrap import run_noise
 from reportgen.stats.rank_metrics import Auroc, delong_se
 from reportgen.stats.resampling import Replicates
 from reportgen.stats.student import Student, weighted_sum
+from reportgen.stats.tallies import mean_across
 from reportgen.stats.two_way import filled, jackknife_values, two_way
 
 NO_SPREAD = "The items show no spread, so there is no interval and no test."
@@ -96,7 +97,7 @@ def _suits_delong(sample: Items) -> bool:
 def _delong(sides: Sequence[Items], value: float) -> Uncertainty | str:
     def placements(sample: Items) -> Floats:
         rankings = [AUROC.ranking(sample.predictions, run) for run in range(len(sample.by_run))]
-        return np.array([each.placements for each in rankings if isinstance(each, Auroc)]).mean(axis=0)
+        return mean_across([each.placements for each in rankings if isinstance(each, Auroc)])
 
     first, *second = (side.predictions.truths == side.predictions.task.positive for side in sides)
     if min(np.count_nonzero(first), np.count_nonzero(~first)) < 2:

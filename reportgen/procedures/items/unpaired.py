@@ -1,6 +1,7 @@
 """Differences between scores on different items: two datasets, or a group and the rest."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 
 from reportgen.evidence.items import Items
@@ -22,7 +23,7 @@ def compare_unpaired(a: Items, b: Items, request: Request) -> Contrast:
     if contrast.value is None or a.as_runs or b.as_runs or not (first.is_counts and second.is_counts):
         return contrast
     assert first.hits and second.hits
-    return by_fisher(contrast, first, first.hits.proportion(), second.hits.proportion())
+    return by_fisher(contrast, first.of_rate, first.hits.proportion(), second.hits.proportion())
 
 
 def compare_scores(a: Score, b: Score) -> Contrast:
@@ -55,11 +56,11 @@ def compare_scores(a: Score, b: Score) -> Contrast:
     )
 
 
-def by_fisher(contrast: Contrast, design: Design, a: Proportion, b: Proportion) -> Contrast:
-    """`design` gives the scale. Newcombe's interval is for rates, so F1 keeps the interval that it came with."""
-    top = design.of_rate(1)
+def by_fisher(contrast: Contrast, of_rate: Callable[[float], float], a: Proportion, b: Proportion) -> Contrast:
+    """Newcombe's interval is for rates, so F1 keeps the interval that it came with."""
+    top = of_rate(1)
     tested = replace(contrast, test="fisher", paired=False, p=fisher_p(a, b))
-    if design.of_rate(0.5) != top / 2:
+    if of_rate(0.5) != top / 2:
         return tested
 
     def bounds(alpha: float) -> tuple[float, float]:

@@ -1,0 +1,174 @@
+"""A dataset's truths and predictions: whether they are classes or numbers, and which class is the positive one."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from reportgen.evidence.items.classes import check_classes, class_name, negative_class, positive_class, with_error_costs
+from reportgen.evidence.items.columns import Columns, at, merged, narrow
+from reportgen.evidence.items.metrics import COMPUTED, OF_NUMBERS
+from reportgen.evidence.items.predictions import Array, Labels, Output, Task, present
+from reportgen.evidence.samples import Floats
+from reportgen.evidence.sources import Rows
+from reportgen.manifest import Study
+from reportgen.manifest.sources import PredictionSource
+from reportgen.problems import Problems, quoted, refusal, some_of
+from reportgen.readers.numbers import means_no_score
+from reportgen.stats.tallies import Codes
+
+
+@dataclass(frozen=True)
+class Answers:
+    """One entry for each row of a dataset."""
+
+    task: Task
+    truth: Array | None
+    outputs: dict[Output, Array]
+
+
+def options_of(rows: Rows) -> PredictionSource:
+    assert isinstance(rows.source, PredictionSource)
+    return rows.source
+
+
+class AnswerColumns:
+    """The study's truths, predictions and scores, each parsed once however many datasets share the column."""
+
+    def __init__(self, columns: Columns, study: Study, problems: Problems) -> None:
+        self.columns, self.study, self.problems = columns, study, problems
+        self._classes: dict[str, Labels] = {}
+        self._numbers: dict[str, Floats] = {}
+
+    def classes(self, role: str, index: Codes) -> Labels:
+        """Only the classes that occur in these rows."""
+        if role not in self._classes:
+            numeric = self.columns.is_numeric(role)
+            self._classes[role] = self.columns.text(
+                role, lambda name: "" if numeric and means_no_score(name) else class_name(name)
+            )
+        whole = self._classes[role]
+        codes, used = at(whole.codes, index), np.zeros(len(whole.names) + 1, bool)
+        used[codes] = True
+        return Labels(codes, tuple(name if occurs else "" for name, occurs in zip(whole.names, used, strict=False)))
+
+    def numbers(self, role: str, index: Codes) -> Floats | None:
+        """None where some of these rows hold words."""
+        if not self.columns.has(role) or self.columns.is_numeric(role):
+            if role not in self._numbers:
+                self._numbers[role] = self.columns.numbers(role)
+            return at(self._numbers[role], index)
+        labels = self.classes(role, index)
+        try:
+            values = [np.nan if not name or means_no_score(name) else float(name) for name in labels.names]
+        except ValueError:
+            return None
+        return np.array([*values, np.nan])[labels.codes]
+
+    @cached_property
+    def _scores(self) -> Floats:
+        """With a threshold and no column named as the score, the predictions are the scores."""
+        parts = []
+        for rows in self.columns.sources:
+            role = "score" if rows.has("score") or options_of(rows).threshold is None else "prediction"
+            parts.append(Columns([rows]).numbers(role, scaled=True))
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+    @cached_property
+    def _thresholds(self) -> Floats:
+        each = [options_of(rows).threshold for rows in self.columns.sources]
+        return np.repeat(np.array(each, dtype=np.float64), np.diff(self.columns.ends, prepend=0))
+
+    def of_dataset(self, dataset: str, index: Codes) -> Answers:
+        sources = self.columns.sources_of(index)
+        if not any("truth" in rows.roles for rows in sources):
+            return Answers(Task(), None, {})
+        kind = _agreed(sources, "task") or self._inferred(dataset, index, sources)
+        if kind == "regression":
+            return self._regression(index)
+        answers = self._classification(index, sources)
+        return replace(answers, task=with_error_costs(answers.task, self.study))
+
+    def _inferred(self, dataset: str, index: Codes, sources: list[Rows]) -> str:
+        own = self.study.datasets[dataset].metric if dataset in self.study.datasets else []
+        asked = {name in OF_NUMBERS for name in own or self.study.metrics or () if name in COMPUTED}
+        detects = any("score" in rows.roles or options_of(rows).threshold is not None for rows in sources)
+        truth = None if detects else self.numbers("truth", index)
+        kind = "classification"
+        if truth is not None and (asked == {True} or _has_fractions(truth)):
+            kind = "regression"
+        # Fractions against truths of 0 and 1 are probabilities, which need a threshold.
+        elif truth is not None and np.fmax.reduce(truth) - np.fmin.reduce(truth) > 1:
+            predicted = self.numbers("prediction", index)
+            kind = "regression" if predicted is not None and _has_fractions(predicted) else kind
+        remedy = "Set task if that is wrong."
+        self.problems.note(sources[0].place_in_manifest, f"the predictions are read as {kind}", remedy)
+        return kind
+
+    def _regression(self, index: Codes) -> Answers:
+        truth, prediction = (self.numbers(role, index) for role in ("truth", "prediction"))
+        if truth is None or prediction is None:
+            role = "truth" if truth is None else "prediction"
+            labels = self.classes(role, index)
+            word = next(code for code, name in enumerate(labels.names) if name and not _is_float(name))
+            row = int(index[np.argmax(labels.codes == word)])
+            fact = f"the {role} {quoted(labels.names[word])} is not a number, and the task is regression"
+            raise refusal(self.columns.place(row), fact, "Correct it, or say task: classification.")
+        outputs: dict[Output, Array] = {"prediction": prediction} if present(prediction).any() else {}
+        return Answers(Task("regression"), truth, outputs)
+
+    def _classification(self, index: Codes, sources: list[Rows]) -> Answers:
+        place = sources[0].place_in_manifest
+        cut = [options_of(rows).threshold is not None for rows in sources]
+        truth = self.classes("truth", index)
+        predicted = Labels(np.full(len(index), -1, np.int8), ()) if all(cut) else self._uncut(index, any(cut))
+        check_classes(truth, predicted, place, self.problems)
+        positive = positive_class(truth, predicted, _agreed(sources, "positive"), place)
+        negative = negative_class(truth, positive, place) if any(cut) else ""
+        extra = Labels(np.zeros(0, np.int8), (positive, negative))
+        truth, predicted, _ = merged([truth, predicted, extra])
+        task = Task("classification", truth.names, truth.names.index(positive) if positive else None)
+        outputs: dict[Output, Array] = {"prediction": predicted.codes}
+        if any(cut) or any("score" in rows.roles for rows in sources):
+            outputs["score"] = at(self._scores, index)
+        if any(cut):
+            sides = narrow(np.array([truth.names.index(negative), task.positive]), len(truth.names))
+            outputs["prediction"] = self._cut(outputs, at(self._thresholds, index), sides, all(cut))
+        return Answers(task, truth.codes, {name: values for name, values in outputs.items() if present(values).any()})
+
+    def _uncut(self, index: Codes, some_are_cut: bool) -> Labels:
+        """The predicted classes of the rows that no threshold decides."""
+        if not some_are_cut:
+            return self.classes("prediction", index)
+        uncut = np.isnan(at(self._thresholds, index))
+        labels, codes = self.classes("prediction", index[uncut]), np.full(len(index), -1, np.int32)
+        codes[uncut] = labels.codes
+        return Labels(codes, labels.names)
+
+    @staticmethod
+    def _cut(outputs: dict[Output, Array], thresholds: Floats, sides: Codes, everywhere: bool) -> Codes:
+        scores = outputs["score"]
+        classes = np.where(scores >= thresholds, sides[1], sides[0])
+        classes[np.isnan(scores)] = -1
+        return classes if everywhere else np.where(np.isnan(thresholds), outputs["prediction"], classes)
+
+
+def _agreed(sources: list[Rows], key: str) -> Any:
+    stated = {getattr(options_of(rows), key): rows for rows in sources if getattr(options_of(rows), key) is not None}
+    if len({class_name(value) for value in stated}) > 1:
+        fact = f"the sources of one dataset differ in their {key}: {some_of(map(quoted, stated))}"
+        raise refusal(list(stated.values())[-1].place_in_manifest, fact, "Give them the same one.")
+    return next(iter(stated), None)
+
+
+def _has_fractions(values: Floats) -> bool:
+    return bool((np.floor(values[:1000]) < values[:1000]).any() or (np.floor(values) < values).any())
+
+
+def _is_float(name: str) -> bool:
+    try:
+        float(name)
+    except ValueError:
+        return means_no_score(name)
+    return True

@@ -1,0 +1,145 @@
+"""From the rows of one population to each method's Predictions."""
+
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import numpy as np
+
+from reportgen.evidence.items.answers import options_of
+from reportgen.evidence.items.columns import Columns
+from reportgen.evidence.items.facts import Population, consensus, settle
+from reportgen.evidence.items.layout import Entries, Layout, conflict_error, lay_out, with_folds_as_runs
+from reportgen.evidence.items.predictions import Array, Labels, Predictions, Ratings, Task, present
+from reportgen.problems import counted
+from reportgen.stats.tallies import Codes
+
+K = TypeVar("K", bound=str)
+
+_TIED = "Items on which the raters tie have no truth, and are left out of the scores."
+_NO_TRUTH = "Items with no truth are left out."
+_NO_IDS = "The rows have no item ids, so they are not paired with those of other methods or runs."
+_SHARED_TEST_SET = "The folds' models are taken as runs on one test set, although they share training data."
+
+
+@dataclass(frozen=True)
+class Facts:
+    """For each item of a population."""
+
+    task: Task
+    truth: Array | None
+    clusters: Codes | None
+    groups: dict[str, Labels]
+    ratings: Ratings | None
+
+
+def facts_of(
+    population: Population,
+    task: Task,
+    truth: Array | None,
+    clusters: Labels | None,
+    groups: dict[str, Labels],
+    raters: Labels | None,
+) -> Facts:
+    """Each argument has one entry for each of the population's rows."""
+    ratings = None
+    groups = {name: labels for name, labels in groups.items() if (labels.codes >= 0).any()}
+    if truth is not None and raters is not None and (raters.codes >= 0).any():
+        of_raters = {name: each for name, each in groups.items() if population.describes_raters(each, raters)}
+        groups = {name: each for name, each in groups.items() if name not in of_raters}
+        ratings = population.ratings(task, truth, raters, of_raters)
+        truth = consensus(np.searchsorted(population.items, ratings.items), len(population.items), ratings.labels)
+        population.report_left_out(np.flatnonzero(~present(truth)), "on which the raters tie")
+    elif truth is not None:
+        truth = population.fact("truth", truth, task.text)
+        population.report_left_out(np.flatnonzero(~present(truth)), "with no truth", "Fill them in, or drop the rows.")
+    of_items = {name: population.labels(name, labels) for name, labels in groups.items()}
+    return Facts(task, truth, _clusters(population, clusters), of_items, ratings)
+
+
+def _clusters(population: Population, clusters: Labels | None) -> Codes | None:
+    if clusters is None or not (clusters.codes >= 0).any():
+        return None
+    codes = population.labels("cluster", clusters).codes.astype(np.int32)
+    if len(alone := np.flatnonzero(codes < 0)):
+        place = population.lookup.place(int(population.rows[np.argmax(population.item == alone[0])]))
+        fact = f"{counted(len(alone), 'item')} with no cluster will each count as a cluster"
+        population.problems.warn(place, fact, "Fill in the cluster wherever items belong together.")
+        codes[alone] = codes.max() + 1 + np.arange(len(alone))
+    return codes
+
+
+@dataclass(frozen=True)
+class Assembler:
+    columns: Columns
+    population: Population
+    facts: Facts
+    identified: bool
+    repeats_are_attempts: bool
+
+    def predictions(self, entries: Entries, deterministic: bool) -> Predictions:
+        """The entries' items are positions in the population."""
+        facts, sources = self.facts, self.columns.sources_of(entries.rows)
+        caveats = () if self.identified else (_NO_IDS,)
+        if "fold" in entries.keys and "fold" not in (entries := with_folds_as_runs(entries)).keys:
+            caveats = (_SHARED_TEST_SET,)
+        layout = lay_out(entries, sources[0].place_in_manifest, repeats_are_attempts=self.repeats_are_attempts)
+        row = layout.spread(entries.rows.astype(np.int32))
+        repeats = len(entries.rows) - int(np.count_nonzero(row >= 0))
+        if repeats and not facts.ratings:
+            self._report_repeats(entries, layout)
+        own = slice(None) if len(layout.items) == len(self.population.items) else layout.items
+
+        def grids(named: dict[K, Array]) -> dict[K, Array]:
+            given = {name: values for name, values in named.items() if present(values).any()}
+            return {name: self._grid(name, values, entries, layout, repeats) for name, values in given.items()}
+
+        folds = entries.keys.get("fold")
+        whole = Predictions(
+            task=facts.task,
+            lookup=self.population.lookup,
+            items=self.population.items[own],
+            runs=layout.runs,
+            row=row,
+            truth=None if facts.truth is None else facts.truth[own],
+            outputs=grids(entries.outputs),
+            columns=grids(entries.columns),
+            clusters=None if facts.clusters is None else facts.clusters[own],
+            groups={name: Labels(labels.codes[own], labels.names) for name, labels in facts.groups.items()},
+            folds=Labels(layout.spread(folds.codes).max(axis=1), folds.names)
+            if folds and folds.codes.max() >= 0
+            else None,
+            threshold=options_of(sources[0]).threshold,
+            identified=self.identified,
+            deterministic=deterministic,
+            ratings=facts.ratings,
+            caveats=caveats,
+        )
+        return _with_truths(whole)
+
+    def _grid(self, name: str, values: Array, entries: Entries, layout: Layout, repeats: int) -> Array:
+        if not repeats:
+            return layout.spread(values)
+        grid, conflict = settle(layout.slots, int(np.prod(layout.shape)), values)
+        if conflict:
+            item = self.population.lookup.ids(self.population.items[entries.item[[conflict[0]]]])[0]
+            raise conflict_error(self.columns, entries.rows[list(conflict)], item, name)
+        return grid.reshape(layout.shape)
+
+    def _report_repeats(self, entries: Entries, layout: Layout) -> None:
+        """Rows that each bring other columns of an item are no repeats."""
+        for values in (*entries.outputs.values(), *entries.columns.values()):
+            given = np.flatnonzero(present(values))
+            times = np.bincount(layout.slots[given], minlength=1)
+            if times.max() > 1:
+                source = self.columns.sources_of(entries.rows)[0]
+                remedy = "If they are separate attempts or runs, name the column that tells them apart."
+                self.population.problems.warn(source.place_in_manifest, "rows that repeat an item count once", remedy)
+                return
+
+
+def _with_truths(whole: Predictions) -> Predictions:
+    if whole.truth is None or (known := present(whole.truth)).all():
+        return whole
+    scored = whole.take(np.flatnonzero(known))
+    caveats = (*whole.caveats, _TIED if whole.ratings else _NO_TRUTH)
+    return replace(scored, with_ties=whole if whole.ratings else None, caveats=caveats)

@@ -1,0 +1,144 @@
+"""Splits the study's rows by dataset, then by setting, then by method, and assembles each part."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from reportgen.evidence.items.answers import AnswerColumns, Answers
+from reportgen.evidence.items.assembly import Assembler, facts_of
+from reportgen.evidence.items.columns import Columns, at, combinations, narrow, split
+from reportgen.evidence.items.facts import Population
+from reportgen.evidence.items.grouping import read_groups
+from reportgen.evidence.items.layout import Entries
+from reportgen.evidence.items.predictions import Labels, Lookup, Predictions, compact
+from reportgen.evidence.items.steps import PICKED_ON_THE_SAME_ITEMS, Curve, by_step, curve_of, final_entries
+from reportgen.evidence.items.wanted import Wanted
+from reportgen.evidence.samples import Cell
+from reportgen.problems import StudyError, quoted, refusal
+from reportgen.stats.tallies import Codes
+
+_NAME_THE_IDS = "Name the column that holds them, as in columns: {item: NAME}."
+
+
+def _cells_of(columns: Columns, level_columns: list[str]) -> tuple[Codes, list[Cell]]:
+    """Each row's position in the list of cells."""
+    sizes = Labels(np.zeros(0, np.int8), ())
+    if columns.has_role("size"):
+        distinct, codes = np.unique(columns.numbers("size"), return_inverse=True)
+        sizes = Labels(codes, tuple("" if np.isnan(size) else repr(size) for size in distinct.tolist()))
+    roles = [columns.role("method"), columns.role("dataset"), sizes, *map(columns.level, level_columns)]
+    cell, found = combinations(roles, len(columns))
+
+    def located(method: str, dataset: str, size: str, *levels: str) -> Cell:
+        own = tuple((name, level) for name, level in zip(level_columns, levels, strict=True) if level)
+        return Cell(method, dataset, "", float(size) if size else None, own)
+
+    return cell, [located(*names) for names in found]
+
+
+def _part(labels: Labels, rows: Codes) -> Labels:
+    return Labels(at(labels.codes, rows), labels.names)
+
+
+class CellReader:
+    def __init__(self, wanted: Wanted) -> None:
+        self.wanted, self.study, self.problems = wanted, wanted.study, wanted.problems
+        self.columns = columns = wanted.columns
+        self.cell, self.cells = _cells_of(columns, self.study.level_columns)
+        self.groups = read_groups(columns, self.study, self.problems)
+        self.keys = {role: columns.role(role) for role in ("run", "fold", "attempt", "rater") if columns.has_role(role)}
+        self.clusters = columns.role("cluster") if columns.has_role("cluster") else None
+        self.step = columns.numbers("step") if columns.has_role("step") else None
+        self.item: Codes | None = None
+        self.lookup = Lookup(lambda items: ["with no id"] * len(items), columns.place)
+        if columns.has_role("item"):
+            self.item, ids = columns.identifiers("item")
+            self.lookup = Lookup(ids, columns.place)
+        self.steps: dict[Cell, dict[float, Predictions]] = {}
+        """For the cells that have several."""
+
+    def predictions(self) -> dict[Cell, Predictions]:
+        """In the order in which the files first name each cell."""
+        self._check_ids()
+        answers = AnswerColumns(self.columns, self.study, self.problems)
+        found: list[tuple[int, Cell, Predictions]] = []
+        for rows in self._divided(self.cell, lambda cell: cell.dataset):
+            try:
+                found += self._of_dataset(rows, answers.of_dataset(self.cells[self.cell[rows[0]]].dataset, rows))
+            except StudyError as error:
+                self.problems.extend(error.problems)
+        return {cell: p for _, cell, p in sorted(found, key=lambda each: each[0])}
+
+    def _divided(self, cell: Codes, key: Callable[[Cell], object]) -> list[Codes]:
+        """The positions of the rows whose cells agree in `key`."""
+        used = np.flatnonzero(np.bincount(cell)) if len(cell) < len(self.cell) else np.arange(len(self.cells))
+        parts: dict[object, int] = {}
+        part_of = np.zeros(len(self.cells), np.int32)
+        part_of[used] = [parts.setdefault(key(self.cells[each]), len(parts)) for each in used]
+        return split(narrow(part_of, len(parts))[cell] if len(parts) > 1 else cell, len(parts))
+
+    def _check_ids(self) -> None:
+        place = self.study.place("predictions")
+        if self.item is not None and self.item.min() < 0:
+            self.problems.error(self.columns.place(int(np.argmin(self.item))), "this row has no item id", _NAME_THE_IDS)
+        elif self.item is None and (self.keys.keys() & {"rater", "attempt"} or self.wanted.counts_attempts):
+            self.problems.error(place, "raters and attempts need item ids, and there are none", _NAME_THE_IDS)
+        elif self.item is None and (len({cell.method for cell in self.cells}) > 1 or "run" in self.keys):
+            self.problems.warn(place, "there are no item ids, so methods and runs are not paired", _NAME_THE_IDS)
+        self.problems.raise_errors()
+
+    def _of_dataset(self, rows: Codes, answers: Answers) -> Iterator[tuple[int, Cell, Predictions]]:
+        """With each cell's first row."""
+        factors = self.study.factors
+        for part in self._divided(at(self.cell, rows), lambda cell: tuple(x for x in cell.levels if x[0] in factors)):
+            assembler, entries = self._population(at(rows, part), answers, part)
+            for own in self._divided(at(self.cell, entries.rows), lambda cell: cell):
+                first = int(entries.rows[own[0]])
+                cell = self.cells[self.cell[first]]
+                yield first, cell, self._assembled(cell, assembler, entries.take(own))
+
+    def _population(self, rows: Codes, answers: Answers, part: Codes) -> tuple[Assembler, Entries]:
+        """`part` finds these rows among the answers."""
+        entries = Entries(
+            rows,
+            rows,
+            {role: _part(labels, rows) for role, labels in self.keys.items()},
+            {name: at(values, part) for name, values in answers.outputs.items()},
+            {name: at(values, rows) for name, values in self.wanted.ready.items()},
+            None if self.step is None else at(self.step, rows),
+        )
+        truth = None if answers.truth is None else at(answers.truth, part)
+        groups = {name: _part(labels, rows) for name, labels in self.groups.items()}
+        clusters = self.clusters and _part(self.clusters, rows)
+        item: Codes
+        if self.item is None:
+            known = [each.codes for each in (*groups.values(), *entries.keys.values(), clusters) if each]
+            items, item = rows, np.empty(len(rows), np.int32)
+            item[np.argsort(entries.fingerprints(*known, *([] if truth is None else [truth])))] = np.arange(len(rows))
+        else:
+            items, item = compact(at(self.item, rows))
+        population = Population(rows, items, item, self.lookup, self.problems)
+        facts = facts_of(population, answers.task, truth, clusters, groups, entries.keys.get("rater"))
+        repeats = self.wanted.counts_attempts and not facts.ratings
+        return Assembler(self.columns, population, facts, self.item is not None, repeats), replace(entries, item=item)
+
+    def _assembled(self, cell: Cell, assembler: Assembler, entries: Entries) -> Predictions:
+        options = self.study.methods.get(cell.method)
+        assemble = partial(assembler.predictions, deterministic=bool(options and options.deterministic))
+        if not (steps := by_step(entries, assemble)):
+            return assemble(entries)
+        self.steps[cell] = steps
+        merit = self._merit(steps) if self.study.curves.final.best_on else None
+        final = assemble(final_entries(entries, self.study, merit))
+        return replace(final, caveats=(*final.caveats, PICKED_ON_THE_SAME_ITEMS)) if merit else final
+
+    def _merit(self, steps: dict[float, Predictions]) -> Curve:
+        name = self.study.curves.final.best_on or ""
+        formula, sign = self.wanted.formula(name, steps[max(steps)]), self.wanted.metric(name).sign
+        if formula is None or not sign:
+            fact = f"the predictions have no metric {quoted(name)} with a direction"
+            raise refusal(self.study.place("curves", "final"), fact, "Name one that they have, or use {at: STEP}.")
+        curve = curve_of(formula, steps)
+        return {run: {step: sign * score for step, score in scores.items()} for run, scores in curve.items()}

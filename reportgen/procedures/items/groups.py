@@ -1,0 +1,157 @@
+"""The groups of one sample: the worst of them, and each against the rest."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reportgen.evidence.items import Items
+from reportgen.evidence.items.formulas import ItemMean, Marks
+from reportgen.evidence.items.predictions import Mask
+from reportgen.procedures.items.design import FEWEST_CLUSTERS, FEWEST_RUNS, Design
+from reportgen.procedures.items.effects import effect_of
+from reportgen.procedures.items.scores import estimate_design, estimate_items, with_wilson
+from reportgen.procedures.items.uncertainty import by_pseudo_values, pseudo_values
+from reportgen.procedures.items.unpaired import by_fisher, compare_scores
+from reportgen.procedures.results import Bounds, Contrast, Request, Score
+from reportgen.stats.proportions import Proportion
+from reportgen.stats.student import Student
+from reportgen.stats.tallies import Codes
+
+_UNBOUNDED = "A group has no interval, so none can be given for the worst of them."
+
+
+@dataclass(frozen=True)
+class GroupScore:
+    score: Score
+    rate: Proportion | None = None
+    """Where counts say everything."""
+    of_rate: Callable[[float], float] = float
+
+    @property
+    def tail_bounds(self) -> Bounds | None:
+        """Exact for a rate, since the worst group's interval reaches far into the tails."""
+        rate, of_rate = self.rate, self.of_rate
+        if rate is None:
+            return self.score.bounds
+
+        def bounds(alpha: float) -> tuple[float, float]:
+            low, high = rate.clopper_pearson(alpha)
+            return of_rate(low), of_rate(high)
+
+        return bounds
+
+
+def score_group(sample: Items, request: Request) -> GroupScore:
+    if sample.as_runs:
+        return GroupScore(estimate_items(sample, request))
+    design = Design.of(sample)
+    rate = design.hits.proportion() if design.value is not None and design.is_counts and design.hits else None
+    return GroupScore(estimate_design(design, request), rate, design.of_rate)
+
+
+def worst_of(groups: Sequence[GroupScore], sign: int) -> tuple[int, Score]:
+    """The position of the worst of groups that all have a score, and the score of whichever is truly the worst.
+
+    The group that looks worst was picked for looking so, and its own interval would be too gloomy. The true least
+    score is above the least lower bound if that one group's bound holds. It is below the least upper bound only if
+    every group's holds, so those are taken at alpha/2G.
+    """
+    position = min(range(len(groups)), key=lambda each: sign * (groups[each].score.value or 0))
+    score, every = groups[position].score, [group.tail_bounds for group in groups]
+    known = [each for each in every if each]
+    reason = (
+        f"The worst of {len(groups):,} groups, with an interval that allows for its having been picked as the worst."
+    )
+    score = replace(score, interval=None, bounds=None, se=None, df=None, reason=reason)
+    if len(known) < len(every):
+        return position, replace(score, caveats=(*score.caveats, _UNBOUNDED))
+
+    def bounds(alpha: float) -> tuple[float, float] | None:
+        single, joint = ([ends for each in known if (ends := each(level))] for level in (alpha, alpha / len(known)))
+        if sign > 0:
+            return min(low for low, _ in single), min(high for _, high in joint)
+        return max(low for low, _ in joint), max(high for _, high in single)
+
+    exact = all(group.rate for group in groups)
+    return position, replace(score, interval="clopper_pearson" if exact else "worst_group", bounds=bounds)
+
+
+def against_rest(whole: Items, groups: Sequence[GroupScore], members: Sequence[Codes]) -> list[Contrast | None]:
+    """Each group minus all other items. None where the metric is neither a rate nor a mean over items."""
+    if all(group.rate for group in groups):
+        return _by_counts(groups)
+    p = whole.predictions
+    if not isinstance(whole.formula, ItemMean) or whole.as_runs:
+        return [None] * len(groups)
+    if p.row.shape[0] == 1 and p.clusters is None:
+        return _by_moments([group.score for group in groups])
+    return [_on_shared_units(whole, whole.formula, *each) for each in zip(groups, members, strict=True)]
+
+
+def _by_counts(groups: Sequence[GroupScore]) -> list[Contrast | None]:
+    rates = [group.rate for group in groups if group.rate]
+    hits, n = sum(rate.hits for rate in rates), sum(rate.n for rate in rates)
+
+    def contrast(group: GroupScore, own: Proportion) -> Contrast:
+        rest = Proportion(hits - own.hits, n - own.n)
+        others = with_wilson(Score(value=group.of_rate(rest.value), n=rest.n, unit="item"), group.of_rate, rest)
+        return _counted_as(group.score, by_fisher(compare_scores(group.score, others), group.of_rate, own, rest))
+
+    return [contrast(*each) for each in zip(groups, rates, strict=True)]
+
+
+def _by_moments(scores: Sequence[Score]) -> list[Contrast | None]:
+    """The rest's mean and variance follow from those of the other groups."""
+    n, means, errors = np.array([(score.n, score.value, score.se or 0) for score in scores], dtype=float).T
+
+    def contrast(position: int) -> Contrast:
+        weights = np.where(np.arange(len(n)) == position, 0, n)
+        count, mean = weights.sum(), float(np.average(means, weights=weights))
+        squares = weights @ (errors**2 * (n - 1) + (means - mean) ** 2)
+        se = math.sqrt(squares / (count * (count - 1))) if count > 1 else None
+        rest = Score(value=mean, se=se, df=count - 1, n=int(count), unit="item")
+        return _counted_as(scores[position], compare_scores(scores[position], rest))
+
+    return [contrast(position) for position in range(len(scores))]
+
+
+def _on_shared_units(whole: Items, formula: ItemMean, group: GroupScore, members: Codes) -> Contrast | None:
+    """A group and the rest have the same runs, and may share clusters, so their pseudo-values are subtracted."""
+    inside = np.zeros(len(whole.predictions.items), bool)
+    inside[members] = True
+    sides = [Design.of(_among(whole, formula, mask)) for mask in (inside, ~inside)]
+    own, rest = (side.value for side in sides)
+    if own is None or rest is None or any(side.sample is not side.whole for side in sides):
+        return None
+    contrast = _counted_as(group.score, Contrast(value=own - rest))
+    fewest, clustered = min(side.n for side in sides), sides[0].is_clustered
+    if fewest < (FEWEST_CLUSTERS if clustered else FEWEST_RUNS):
+        return replace(contrast, reason="The group, or the rest, is too small to test.")
+    found = by_pseudo_values([pseudo_values(sides[0].sample) - pseudo_values(sides[1].sample)], own - rest, clustered)
+    if isinstance(found, str) or found.se <= 1e-12 * max(abs(own), abs(rest)):
+        return replace(contrast, reason="The items show no spread to test against.")
+    law = Student(own - rest, found.se, min(found.df, fewest - 1))
+    return replace(
+        contrast,
+        test="welch" if found.kind == "t" else found.kind,
+        interval=found.kind,
+        paired=False,
+        p=law.p,
+        bounds=law.bounds,
+        se=law.se,
+        df=law.df,
+        effect=effect_of(law.value, found.of_units, round(1 / sum(1 / side.n for side in sides))),
+        plannable=False,
+        reason=f"The group against all other items. {found.reason}",
+    )
+
+
+def _among(whole: Items, formula: ItemMean, items: Mask) -> Items:
+    marks = formula.marks(whole.predictions)
+    return Items(whole.predictions, replace(formula, marks=lambda _: Marks(marks.values, marks.counted & items)))
+
+
+def _counted_as(score: Score, contrast: Contrast) -> Contrast:
+    return replace(contrast, n=score.n, unit=score.unit, counts=score.counts, caveats=score.caveats, plannable=False)
