@@ -15,6 +15,9 @@ COORDINATES = ("method", "baseline", "dataset", "metric", "cost", "setting", "gr
 FEW_ITEMS_CAVEAT = "A score on fewer than 30 items is unreliable."
 """Tables and figures mark the findings that carry it."""
 
+PER_ITEM_SERIES = (("errors", "changed_items"), ("errors", "examples"))
+"""The analysis and statistic of each Series that holds rows of the predictions."""
+
 
 class Located(Record):
     """Where a finding lies. An unnamed method or dataset is the empty text."""
