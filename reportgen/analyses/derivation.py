@@ -40,13 +40,14 @@ def located(setting: Setting, analysis: str, statistic: str, cell: Cell, **more:
     return {"key": key, "analysis": analysis, "statistic": statistic, **at}
 
 
-def request(setting: Setting, metric: Metric, at: dict[str, Any]) -> Request:
-    return Request(setting.study.statistics, metric, at["key"])
+def request(setting: Setting, metric: Metric, at: dict[str, Any], seed: str = "") -> Request:
+    """`seed` is another finding's key, for a number that must equal that finding's even where it is resampled."""
+    return Request(setting.study.statistics, metric, seed or at["key"])
 
 
-def scored(setting: Setting, at: dict[str, Any], sample: Sample, metric: Metric) -> Derivation:
+def scored(setting: Setting, at: dict[str, Any], sample: Sample, metric: Metric, seed: str = "") -> Derivation:
     """A sample's score, by the procedure that its design calls for."""
-    return score_finding(setting, at, estimate(sample, request(setting, metric, at)), metric, (sample,))
+    return score_finding(setting, at, estimate(sample, request(setting, metric, at, seed)), metric, (sample,))
 
 
 def score_finding(
@@ -66,9 +67,10 @@ def contrasted(
     metric: Metric,
     family: str,
     kind: type[Difference] = Difference,
+    seed: str = "",
 ) -> Derivation:
     """The first sample minus the second. Tests that share a `family` are corrected together afterwards."""
-    contrast = compare(*samples, request(setting, metric, at))
+    contrast = compare(*samples, request(setting, metric, at, seed))
     return difference_finding(setting, at, contrast, metric, samples, family, kind)
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from typing import Any
 
-from reportgen.evidence.samples import Cell, Choice, Sample, Trajectories
+from reportgen.evidence.samples import Cell, Choice, Levels, Sample, Trajectories
 from reportgen.report.catalog import Cost, Metric
 
-S = TypeVar("S")
+_BY_CELL = ("scores", "costs", "trajectories", "predictions", "choices")
 
 
 @dataclass(frozen=True)
@@ -30,16 +30,20 @@ class Evidence:
         yield from self.costs
 
     def moved(self, move: Callable[[Cell], Iterable[Cell]]) -> "Evidence":
-        """Puts every sample in the cells that `move` gives for it: none drops it, and several copy it."""
+        """Puts every sample in the cells that `move` gives for it. Of two samples for one cell, the later stays."""
+        return self._each(lambda samples: {to: sample for cell, sample in samples.items() for to in move(cell)})
 
-        def each(samples: dict[Cell, S]) -> dict[Cell, S]:
-            return {target: sample for cell, sample in samples.items() for target in move(cell)}
+    def ordered(self, key: Callable[[Cell], Any]) -> "Evidence":
+        return self._each(lambda samples: {cell: samples[cell] for cell in sorted(samples, key=key)})
 
-        return replace(
-            self,
-            scores=each(self.scores),
-            costs=each(self.costs),
-            trajectories=each(self.trajectories),
-            predictions=each(self.predictions),
-            choices=each(self.choices),
-        )
+    def by_levels(self) -> dict[Levels, "Evidence"]:
+        """The evidence at each combination of levels, in cells that no longer name them."""
+        parts = {levels: self._each(lambda _: {}) for levels in dict.fromkeys(cell.levels for cell in self.cells())}
+        for name in _BY_CELL:
+            for cell, sample in getattr(self, name).items():
+                getattr(parts[cell.levels], name)[cell._replace(levels=())] = sample
+        return parts
+
+    def _each(self, change: Callable[[dict[Cell, Any]], dict[Cell, Any]]) -> "Evidence":
+        changed: dict[str, Any] = {name: change(getattr(self, name)) for name in _BY_CELL}
+        return replace(self, **changed)

@@ -47,6 +47,12 @@ class Ablation(Model):
             raise ValueError("this ablation is incomplete. Give full and without, or else two or more variants")
         return self
 
+    def components_of(self, variant: str) -> dict[str, str]:
+        """Component: `true`, or the choice that was made for it. One that is switched off is left out."""
+        written = self.variants[variant]
+        present = {name: value for name, value in written.items() if value.lower() not in ("false", "no", "off")}
+        return {name: "true" if value.lower() in ("true", "yes", "on") else value for name, value in present.items()}
+
 
 class Final(Model):
     """Which steps make a run's score."""

@@ -1,9 +1,9 @@
 """The `tables` block: the author's own tables."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from reportgen.manifest.fields import Model, Names, Text, as_list
 from reportgen.manifest.subjects import Digits
@@ -64,3 +64,17 @@ class TableOptions(Model):
     caption: Text | None = None
     label: Text | None = Field(default=None, pattern=r"^[A-Za-z0-9:._/+-]+$")
     """The LaTeX label; by default tab:NAME."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _datasets_go_down_when_methods_go_across(cls, data: Any) -> Any:
+        if isinstance(data, Mapping) and not data.get("rows") and "method" in as_list(data.get("columns")):
+            return {**data, "rows": [] if "dataset" in as_list(data["columns"]) else ["dataset"]}
+        return data
+
+    @model_validator(mode="after")
+    def _has_each_axis_once(self) -> Self:
+        axes = [*self.rows, *self.columns, *self.sections.by]
+        if twice := [axis for axis in axes if axes.count(axis) > 1]:
+            raise ValueError(f'"{twice[0]}" is laid out twice. Name it in just one of rows, columns and sections')
+        return self

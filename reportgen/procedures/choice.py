@@ -8,11 +8,15 @@ from reportgen.evidence.items import Items
 from reportgen.evidence.samples import Absent, Averaged, Floats, Runs, Sample, Stated, Strata
 from reportgen.manifest.plans import Statistics
 from reportgen.procedures.items import compare_items, estimate_items, run_scores
+from reportgen.procedures.pairing import FEWEST_UNITS, Pairing
 from reportgen.procedures.results import Contrast, Request, Score
 from reportgen.procedures.run_contrasts import compare_runs, refused
 from reportgen.procedures.run_scores import estimate_runs, estimate_stated
+from reportgen.procedures.run_tests import wilcoxon
 from reportgen.procedures.strata import combine_contrasts, combine_scores
 from reportgen.report.catalog import Metric
+from reportgen.stats.arrays import without_noise
+from reportgen.stats.student import mean_of
 
 
 def estimate(sample: Sample, request: Request) -> Score:
@@ -44,6 +48,19 @@ def compare(a: Sample, b: Sample, request: Request) -> Contrast:
     values = [unit_scores(side, request.metric) for side in (a, b)]
     value = float(values[0].mean() - values[1].mean()) if all(map(len, values)) else None
     return refused(Contrast(value=value), _why_untested(a, b))
+
+
+def compare_across_datasets(a: Floats, b: Floats) -> Contrast:
+    """Two methods' means on the same datasets. Pooling their runs instead would give 20 to 39% false positives."""
+    pairing = Pairing("paired", a, b, (0, 0), "")
+    contrast = Contrast(value=pairing.mean_difference, n=len(a), unit="dataset", counts={"dataset": len(a)})
+    if len(a) < FEWEST_UNITS:
+        return refused(contrast, f"A test across datasets needs at least {FEWEST_UNITS} that both methods have.")
+    if not without_noise(pairing.differences, pairing.scale).any():
+        return refused(contrast, "The two methods tie on every dataset.")
+    spread = mean_of(pairing.differences)
+    reason = "Across datasets the dataset is the unit, and a rank test keeps one large score from deciding."
+    return wilcoxon(replace(contrast, paired=True, se=spread.se, df=spread.df, reason=reason), pairing)
 
 
 def unit_scores(sample: Sample, metric: Metric) -> Floats:

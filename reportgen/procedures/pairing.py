@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from reportgen.evidence.samples import Runs
-from reportgen.stats.arrays import Floats, is_constant
+from reportgen.stats.arrays import Floats, is_constant, without_noise
 
 FEWEST_UNITS = 3
 
@@ -25,6 +25,12 @@ class Pairing:
     def differences(self) -> Floats:
         """Not for an independent design."""
         return self.a - self.b
+
+    @property
+    def mean_difference(self) -> float:
+        """Exactly zero where the means agree but for rounding, which would otherwise make one method the better."""
+        difference = self.a.mean() - self.b.mean()
+        return float(difference) if without_noise(np.array([difference]), self.scale)[0] else 0.0
 
     @property
     def n(self) -> int:

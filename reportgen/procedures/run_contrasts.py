@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from reportgen.evidence.samples import Runs
 from reportgen.procedures.pairing import FEWEST_UNITS, Pairing, is_fixed, pair
 from reportgen.procedures.results import Contrast, Request
@@ -22,7 +20,7 @@ def compare_runs(a: Runs, b: Runs, request: Request) -> Contrast:
     pairing = pair(a, b, request.statistics.test)
     unit = "fold" if any(pairing.folds) else "run"
     contrast = Contrast(
-        value=_mean_difference(pairing),
+        value=pairing.mean_difference,
         n=pairing.n,
         unit="fold" if any(pairing.folds) else "run",
         counts={unit: pairing.n, "method": len(a.ids), "baseline": len(b.ids)},
@@ -40,12 +38,6 @@ def compare_runs(a: Runs, b: Runs, request: Request) -> Contrast:
 
 def refused(contrast: Contrast, why: str) -> Contrast:
     return replace(contrast, caveats=(why, *contrast.caveats), reason=why)
-
-
-def _mean_difference(pairing: Pairing) -> float:
-    """Exactly zero where the means agree but for rounding, which would otherwise make one method the better."""
-    difference = pairing.a.mean() - pairing.b.mean()
-    return float(difference) if without_noise(np.array([difference]), pairing.scale)[0] else 0.0
 
 
 def _effect(pairing: Pairing, sign: int) -> Effect:

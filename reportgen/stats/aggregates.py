@@ -23,7 +23,7 @@ def draws_for(n: int, folds: int = 0) -> int:
 
 
 def aggregates(suite: Sequence[Floats], worst: float, ideal: float) -> Floats:
-    """The four AGGREGATES. The optimality gap is the mean shortfall from `ideal`, as a share of the way from `worst`."""
+    """The four AGGREGATES. The gap is the mean shortfall from `ideal`, as a share of the way from `worst`."""
     counts = np.array([len(runs) for runs in suite])
     row: Floats = _aggregate(np.concatenate(suite)[np.newaxis], counts, worst, ideal)[0]
     return row

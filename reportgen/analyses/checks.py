@@ -1,0 +1,39 @@
+"""Checks across all findings: keys that collide, and what the terminal should hear about."""
+
+from collections import Counter
+
+from reportgen.manifest import Study
+from reportgen.problems import Problems, counted, quoted, some_of
+from reportgen.report.findings import Difference, Estimate, Finding
+
+
+def check_findings(findings: list[Finding], study: Study, problems: Problems) -> None:
+    for key, uses in Counter(finding.key for finding in findings).items():
+        if uses > 1:
+            fact = f"two findings would have the key {quoted(key)}"
+            problems.error(study.origin.name, fact, "Change one of the names in it with a source's rename.")
+            problems.raise_errors()
+    _warn_of_outliers(findings, problems)
+    _warn_of_few_runs(findings, problems)
+
+
+def _warn_of_outliers(findings: list[Finding], problems: Problems) -> None:
+    runs = dict.fromkeys(
+        " ".join(
+            filter(None, [each.method and quoted(each.method), run, each.dataset and f"on {quoted(each.dataset)}"])
+        )
+        for each in findings
+        if isinstance(each, Estimate) and each.analysis == "summary"
+        for run in each.outliers
+    )
+    if runs:
+        fact = f"{counted(len(runs), 'run lies', 'runs lie')} far from the method's others: {some_of(runs, 3)}"
+        problems.warn("", fact, "They are kept, and the report shows the median beside the mean.")
+
+
+def _warn_of_few_runs(findings: list[Finding], problems: Problems) -> None:
+    comparisons = [each for each in findings if isinstance(each, Difference) and each.analysis == "comparison"]
+    short = [each for each in comparisons if each.p is None and each.unit in ("run", "fold") and (each.n or 0) < 3]
+    if short:
+        fact = f"{len(short):,} of {counted(len(comparisons), 'comparison')} cannot be tested on fewer than 3 runs"
+        problems.warn("", fact, "Add runs, or mark a method that has no randomness as deterministic.")

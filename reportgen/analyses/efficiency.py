@@ -1,0 +1,97 @@
+"""Score against cost: the Pareto frontier, and what a gain over a baseline costs."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.analyses.costs import AS_METRIC
+from reportgen.analyses.derivation import Derivation, finite, located, request
+from reportgen.evidence.samples import Cell, Sample
+from reportgen.evidence.setting import Setting
+from reportgen.procedures.choice import compare, unit_scores
+from reportgen.report.findings import Fact
+from reportgen.stats.arrays import without_noise
+from reportgen.stats.frontier import on_frontier
+
+
+@dataclass(frozen=True)
+class _Point:
+    cell: Cell
+    gain: float
+    """The score, signed so that more is better."""
+    cost: float
+    samples: tuple[Sample, Sample]
+    """Of the score and of the cost."""
+
+
+def analyse(setting: Setting) -> Iterator[Derivation]:
+    costs = {
+        cell: float(values.mean())
+        for cell, sample in setting.costs.items()
+        if setting.catalog.method(cell.method).compare and len(values := unit_scores(sample, AS_METRIC))
+    }
+    for cell, other in setting.paired_cells({cell: setting.costs[cell] for cell in costs}):
+        yield _ratio(setting, cell, other, costs)
+    for cost, points in _planes(setting, costs):
+        yield from _frontier(setting, cost, list(points.values()))
+        for cell, other in setting.paired_cells({cell: point.samples[0] for cell, point in points.items()}):
+            yield _gain_per_cost(setting, cost, points[cell], points[other])
+
+
+def _planes(setting: Setting, costs: dict[Cell, float]) -> Iterator[tuple[str, dict[Cell, _Point]]]:
+    """The methods' points for each dataset, metric and cost."""
+    planes: dict[tuple[str, str, str], dict[Cell, _Point]] = defaultdict(dict)
+    for cell, sample in setting.scores.items() if costs else ():
+        metric = setting.metric(cell)
+        paid = [at for cost in setting.catalog.costs if (at := cell._replace(metric=cost.name)) in costs]
+        if paid and metric.sign and not metric.training_of and len(values := unit_scores(sample, metric)):
+            for at in paid:
+                point = _Point(cell, metric.sign * float(values.mean()), costs[at], (sample, setting.costs[at]))
+                planes[cell.dataset, cell.metric, at.metric][cell] = point
+    return ((cost, points) for (_, _, cost), points in planes.items() if len(points) > 1)
+
+
+def _frontier(setting: Setting, cost: str, points: list[_Point]) -> Iterator[Derivation]:
+    gains, costs = np.array([point.gain for point in points]), np.array([point.cost for point in points])
+    gains, costs = (without_noise(axis, float(np.abs(axis).max())) for axis in (gains, costs))
+    kept = on_frontier(gains, costs)
+    frontier = np.flatnonzero(kept)
+    for index, point in enumerate(points):
+        at = located(setting, "cost", "on_frontier", point.cell, cost=cost, size=None)
+        details = {}
+        if not kept[index]:
+            affordable = frontier[costs[frontier] <= costs[index]]
+            rival = points[affordable[gains[affordable].argmax()]]
+            details["within_noise"] = _within_noise(setting, point, rival, at["key"])
+        finding = Fact(**at, value=bool(kept[index]), details=dict(details))
+        reason = "On the frontier unless another method's mean is as good and as cheap, and strictly one of the two."
+        yield Derivation(finding, point.samples, reason=reason)
+
+
+def _within_noise(setting: Setting, point: _Point, rival: _Point, key: str) -> bool:
+    """Whether a test fails to tell the score from that of the best method that costs no more."""
+    p = compare(rival.samples[0], point.samples[0], request(setting, setting.metric(point.cell), {"key": key})).p
+    return p is not None and p >= setting.study.statistics.alpha
+
+
+def _ratio(setting: Setting, cell: Cell, other: Cell, costs: dict[Cell, float]) -> Derivation:
+    at = located(setting, "cost", "ratio", cell, baseline=other.method, metric="", cost=cell.metric, size=None)
+    ratio = finite(costs[cell] / costs[other]) if costs[other] > 0 else None
+    finding = Fact(**at, value=ratio, caveats=("The baseline costs nothing, so there is no ratio.",) * (ratio is None))
+    reason = "The method's mean cost over the baseline's."
+    return Derivation(finding, (setting.costs[cell], setting.costs[other]), reason=reason)
+
+
+def _gain_per_cost(setting: Setting, cost: str, point: _Point, baseline: _Point) -> Derivation:
+    gain, extra = point.gain - baseline.gain, point.cost - baseline.cost
+    dearer = extra > 1e-12 * abs(point.cost)
+    finding = Fact(
+        **located(setting, "cost", "gain_per_cost", point.cell, baseline=baseline.cell.method, cost=cost, size=None),
+        value=finite(gain / extra) if dearer else None,
+        details={"gain": finite(gain), "extra_cost": finite(extra)},
+        caveats=() if dearer else ("The method costs no more than the baseline.",),
+    )
+    reason = "The gain in mean score over the baseline, divided by the extra mean cost."
+    return Derivation(finding, (*point.samples, *baseline.samples), reason=reason)

@@ -1,0 +1,81 @@
+"""Corrects each family of tests, and says what the tests that found nothing could have found."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import Any
+
+from reportgen.analyses.derivation import Derivation, finite
+from reportgen.manifest import Study
+from reportgen.problems import Problems, counted
+from reportgen.procedures.results import Contrast
+from reportgen.report.findings import Difference
+from reportgen.stats.correction import adjust, strictest_alpha
+from reportgen.stats.power import detectable, units_needed
+from reportgen.stats.student import Student
+
+_TEST_NAMES = {"wilcoxon": "Wilcoxon's test", "permutation": "the permutation test"}
+
+
+@dataclass(frozen=True)
+class _Test:
+    position: int
+    finding: Difference
+    contrast: Contrast
+
+    @property
+    def least_p(self) -> float:
+        return self.contrast.least_p(self.contrast.n or 0) if self.contrast.least_p else 0.0
+
+
+def corrected(derivations: list[Derivation], study: Study, problems: Problems) -> list[Derivation]:
+    families: dict[str, list[_Test]] = defaultdict(list)
+    for position, each in enumerate(derivations):
+        if isinstance(each.finding, Difference) and each.finding.family and isinstance(each.inference, Contrast):
+            families[each.finding.family].append(_Test(position, each.finding, each.inference))
+    result = list(derivations)
+    for tests in families.values():
+        for test, finding in zip(tests, _judged(tests, study, problems), strict=True):
+            result[test.position] = replace(result[test.position], finding=finding)
+    return result
+
+
+def _judged(tests: list[_Test], study: Study, problems: Problems) -> Iterator[Difference]:
+    alpha, correction = study.statistics.alpha, study.statistics.correction
+    adjusted = adjust([test.finding.p or 0.0 for test in tests], correction).tolist()
+    at_best = adjust([test.least_p for test in tests], correction).tolist()
+    strictest = strictest_alpha(alpha, len(tests), correction)
+    for test, p, least in zip(tests, adjusted, at_best, strict=True):
+        update: dict[str, Any] = {"p_adjusted": p, "family_size": len(tests), "significant": p < alpha}
+        if p < alpha and test.contrast.conflict:
+            update |= {"significant": False, "caveats": (test.contrast.conflict, *test.finding.caveats)}
+        elif p >= alpha and least >= alpha:
+            update |= _cannot_reject(test, strictest, study, problems)
+        elif p >= alpha:
+            update |= _planned(test.contrast, strictest)
+        yield test.finding.model_copy(update=update)
+
+
+def _cannot_reject(test: _Test, alpha: float, study: Study, problems: Problems) -> dict[str, Any]:
+    least_p, n = test.contrast.least_p, test.contrast.n or 0
+    needed = next(units for units in count(n + 1) if least_p is None or least_p(units) < alpha)
+    across = test.finding.unit == "dataset"
+    units = counted(needed, "dataset") if across else f"{needed} {'pairs' if test.finding.paired else 'runs a method'}"
+    name = _TEST_NAMES.get(test.finding.test or "", "the test")
+    fact = f"{name} cannot reach significance on so few {test.finding.unit}s: it needs {units}"
+    if across:
+        problems.warn("", fact, "To test the average instead, declare a dataset with mean_of.")
+    else:
+        problems.warn(study.place("statistics", "test"), fact, "Add runs, or leave the test to the design.")
+    return {"can_reject": False, "needed": needed, "caveats": (f"{fact[0].upper()}{fact[1:]}.", *test.finding.caveats)}
+
+
+def _planned(contrast: Contrast, alpha: float) -> dict[str, Any]:
+    """At the level that the family's strictest test must reach, since the verdict is taken after correction."""
+    if not contrast.se or not math.isfinite(contrast.se) or contrast.value is None:
+        return {}
+    estimate, n = Student(contrast.value, contrast.se, contrast.df or math.inf), contrast.n or 0
+    needed = units_needed(estimate, n, alpha) if contrast.plannable and n else None
+    return {"detectable": finite(detectable(estimate, alpha)), "needed": needed and max(needed, n + 1)}

@@ -1,0 +1,79 @@
+"""Each method's mean, median, interquartile mean, optimality gap and performance profile across a suite."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.analyses.derivation import Derivation, request, score_finding
+from reportgen.analyses.suites.suite import FEWEST_DATASETS, FEWEST_RUNS, Suite
+from reportgen.evidence.samples import Runs, Sample
+from reportgen.procedures.results import Score
+from reportgen.procedures.run_scores import FOLDS_CAVEAT
+from reportgen.report.catalog import Metric
+from reportgen.report.findings import Series
+from reportgen.stats.aggregates import AGGREGATES, aggregates, bootstrap_aggregates, performance_profile
+from reportgen.stats.resampling import Replicates
+
+MOST_PROFILES = 20
+NO_INTERVAL = f"An interval across the suite needs {FEWEST_RUNS} or more runs on every dataset."
+
+_THRESHOLDS = 101
+_GAP = Metric(name="gap", label="Optimality gap", better="lower", range=(0.0, None))
+_REASONS = {
+    "mean": "The mean of the datasets' means.",
+    "median": "The median of the datasets' means.",
+    "iqm": "The mean of the middle half of all runs on all datasets.",
+    "optimality_gap": "The mean shortfall of all runs from the ideal score, as a share of the scale.",
+}
+
+
+def bootstrap_caveats(samples: tuple[Sample, ...]) -> tuple[str, ...]:
+    return (FOLDS_CAVEAT,) if any(isinstance(sample, Runs) and sample.folds for sample in samples) else ()
+
+
+def aggregate_findings(suite: Suite) -> Iterator[Derivation]:
+    if suite.scale.ends is None or len(suite.complete) < FEWEST_DATASETS:
+        return
+    for method in suite.scores:
+        yield from _aggregates(suite, method, suite.scale.ends)
+    if suite.scale.metric.sign and len(suite.scores) <= MOST_PROFILES:
+        yield from _profiles(suite)
+
+
+def _aggregates(suite: Suite, method: str, ends: tuple[float, float]) -> Iterator[Derivation]:
+    runs = [suite.scores[method][name] for name in suite.complete]
+    samples = suite.behind(suite.complete, method)
+    draws = [suite.draws(method, name) or 0 for name in suite.complete]
+    replicates = None
+    if all(draws) and any(len(each) > 1 for each in runs):
+        asked = request(suite.setting, suite.scale.metric, suite.at("iqm", method))
+        replicates = bootstrap_aggregates(runs, draws, *ends, asked.statistics.resamples, asked.rng())
+    counts = {"dataset": len(runs), "run": sum(map(len, runs))}
+    for index, (statistic, value) in enumerate(zip(AGGREGATES, aggregates(runs, *ends).tolist(), strict=True)):
+        if statistic == "optimality_gap" and not suite.scale.metric.sign:
+            continue
+        score = Score(value=value, n=len(runs), unit="dataset", counts=counts, reason=_REASONS[statistic])
+        if replicates is None:
+            score = replace(score, caveats=(NO_INTERVAL,))
+        else:
+            bounds = Replicates(replicates[:, index]).bounds
+            score = replace(score, interval="stratified_bootstrap", bounds=bounds, caveats=bootstrap_caveats(samples))
+        metric = _GAP if statistic == "optimality_gap" else suite.scale.metric
+        yield score_finding(suite.setting, suite.at(statistic, method), score, metric, samples)
+
+
+def _profiles(suite: Suite) -> Iterator[Derivation]:
+    sign = suite.scale.metric.sign
+    runs = {method: [sign * scores[name] for name in suite.complete] for method, scores in suite.scores.items()}
+    every = np.concatenate([each for datasets in runs.values() for each in datasets])
+    # Quantiles put the points where the curves move, which a few huge normalised scores would otherwise hide.
+    thresholds = np.unique(np.quantile(every, np.linspace(0, 1, _THRESHOLDS), method="lower"))[::sign]
+    for method, datasets in runs.items():
+        columns = {
+            "threshold": (sign * thresholds).tolist(),
+            "fraction": performance_profile(datasets, thresholds).tolist(),
+        }
+        reason = "The share of runs that score better than each threshold, every dataset weighing the same."
+        finding = Series(**suite.at("profile", method), columns=columns)
+        yield Derivation(finding, suite.behind(suite.complete, method), reason=reason)

@@ -1,0 +1,114 @@
+"""One metric's scores across the datasets of a suite, on a common scale where there is one."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from reportgen.analyses.derivation import Derivation, located
+from reportgen.analyses.suites.scale import Scale, common_scale
+from reportgen.evidence.samples import Cell, Floats, Runs, Sample, Stated
+from reportgen.evidence.setting import Setting
+from reportgen.procedures.choice import unit_scores
+from reportgen.report.catalog import Catalog
+from reportgen.report.findings import Fact, Series
+from reportgen.stats.aggregates import draws_for
+
+FEWEST_DATASETS = 3
+FEWEST_RUNS = 3
+
+
+@dataclass(frozen=True)
+class Suite:
+    setting: Setting
+    name: str
+    """The metric's."""
+    datasets: list[str]
+    """Sorted by name, so that the order of the rows changes no resample."""
+    scale: Scale
+    samples: dict[str, dict[str, Sample]]
+    """Method: dataset: sample."""
+    scores: dict[str, dict[str, Floats]]
+    """The same samples' runs on the suite's scale."""
+
+    @cached_property
+    def complete(self) -> list[str]:
+        """The datasets on which every method has a score."""
+        return [name for name in self.datasets if all(name in scores for scores in self.scores.values())]
+
+    def shared(self, method: str, baseline: str) -> list[str]:
+        return [name for name in self.datasets if name in self.scores[method] and name in self.scores[baseline]]
+
+    @property
+    def pairs(self) -> list[tuple[str, str]]:
+        return [pair for pair in self.setting.pairs if pair[0] in self.scores and pair[1] in self.scores]
+
+    def means(self, method: str, datasets: list[str]) -> Floats:
+        return np.array([self.scores[method][name].mean() for name in datasets])
+
+    def behind(self, datasets: list[str], *methods: str) -> tuple[Sample, ...]:
+        return tuple(self.samples[method][name] for method in methods for name in datasets)
+
+    def draws(self, method: str, dataset: str) -> int | None:
+        """How many runs a bootstrap draws; None where there are too few to resample."""
+        sample, n = self.samples[method][dataset], len(self.scores[method][dataset])
+        folds = sample.folds if isinstance(sample, Runs) else 0
+        if isinstance(sample, Runs) and sample.deterministic and not folds:
+            return 1
+        return draws_for(n, folds) if n >= FEWEST_RUNS else None
+
+    def at(self, statistic: str, method: str = "", **more: Any) -> dict[str, Any]:
+        return located(self.setting, "suite", statistic, Cell(method, "", self.name), **more)
+
+    def coverage_findings(self) -> Iterator[Derivation]:
+        counted, complete = set(self.datasets), set(self.complete)
+        names = [dataset.name for dataset in self.setting.catalog.datasets if dataset.name in counted]
+        columns = {"dataset": names, "complete": [name in complete for name in names]}
+        reason = "A dataset is complete if every method has a score on it."
+        yield Derivation(Series.model_validate({**self.at("datasets"), "columns": columns}), reason=reason)
+        if self.scale.normalized:
+            yield Derivation(Fact(**self.at("normalized"), value=True), reason="The datasets declare normalize.")
+
+
+def suites_of(setting: Setting) -> Iterator[Suite]:
+    by_metric: dict[str, dict[Cell, Sample]] = defaultdict(dict)
+    for cell, sample in setting.scores.items():
+        method = setting.catalog.method(cell.method)
+        quoted = isinstance(sample, Stated) and sample.origin == "quoted"
+        if method.compare and method.role != "variant" and not quoted and not setting.metric(cell).training_of:
+            by_metric[cell.metric][cell] = sample
+    for name, cells in by_metric.items():
+        datasets = counted_datasets({cell.dataset for cell in cells}, setting.catalog)
+        if len(datasets) >= FEWEST_DATASETS:
+            yield _suite(setting, name, datasets, cells)
+
+
+def _suite(setting: Setting, name: str, datasets: list[str], cells: dict[Cell, Sample]) -> Suite:
+    scale = common_scale(setting, name, datasets)
+    samples: dict[str, dict[str, Sample]] = defaultdict(dict)
+    scores: dict[str, dict[str, Floats]] = defaultdict(dict)
+    for cell, sample in cells.items():
+        if cell.dataset in scale.maps and len(values := unit_scores(sample, setting.metric(cell))):
+            samples[cell.method][cell.dataset] = sample
+            scores[cell.method][cell.dataset] = scale.apply(cell.dataset, values)
+    methods = [method.name for method in setting.catalog.methods if method.name in scores]
+    return Suite(setting, name, datasets, scale, dict(samples), {method: scores[method] for method in methods})
+
+
+def counted_datasets(present: set[str], catalog: Catalog) -> list[str]:
+    """A derived dataset stands in for its members, unless it spans them all. No dataset is counted twice."""
+
+    def leaves(name: str) -> set[str]:
+        return set().union(*map(leaves, catalog.dataset(name).members)) or {name}
+
+    plain = {name for name in present if not catalog.dataset(name).members}
+    counted: list[str] = []
+    covered: set[str] = set()
+    for name in sorted(present - plain, key=lambda name: (-len(leaves(name)), name)):
+        if not leaves(name) >= plain and not leaves(name) & covered:
+            counted.append(name)
+            covered |= leaves(name)
+    return sorted([*counted, *(plain - covered)])

@@ -1,0 +1,1 @@
+"""Findings to verdicts: the claims, the reporting standard and the evaluation gaps."""

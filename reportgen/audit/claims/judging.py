@@ -1,0 +1,87 @@
+"""One claim against one finding."""
+
+import math
+from typing import Any
+
+from reportgen.analyses.derivation import clipped, finite
+from reportgen.audit.claims.places import Place
+from reportgen.manifest.plans import Claim
+from reportgen.procedures.pairing import FEWEST_UNITS
+from reportgen.procedures.results import Contrast, Inference
+from reportgen.report.findings import Difference, Estimate, Measured
+from reportgen.report.verdicts import ClaimPlace, Verdict
+from reportgen.stats.power import detectable, units_needed
+from reportgen.stats.student import Student
+
+Span = tuple[float, float]
+
+
+def judge_place(claim: Claim, place: Place, alpha: float, places: int) -> ClaimPlace:
+    """Support must hold everywhere, and so needs no correction; a contradiction anywhere does, for `places`."""
+    finding, inference = (place.derivation.finding, place.derivation.inference) if place.derivation else (None, None)
+    if not isinstance(finding, Measured) or inference is None:
+        return ClaimPlace(key="", at=place.at, verdict="untestable", reason=place.lack)
+    bounds = inference.bounds(2 * alpha) if inference.bounds and finding.value is not None else None
+    lower, upper = clipped(bounds, place.metric.range if isinstance(finding, Estimate) else (None, None))
+    fields: dict[str, Any] = {"key": finding.key, "at": place.at, "unit": finding.unit}
+    if reason := _why_untestable(claim, place, finding, bounds):
+        return ClaimPlace(**fields, verdict="untestable", reason=reason, needed=getattr(finding, "needed", None))
+    fields |= {"lower_bound": lower, "upper_bound": upper}
+    if isinstance(finding, Difference) and claim.kind == "beats":
+        verdict = _beats(finding, place, alpha / places)
+        plan = {"detectable": finding.detectable, "needed": finding.needed}
+    else:
+        claimed = _claimed_span(claim, place)
+        verdict = _within(claimed, bounds, inference.bounds(2 * alpha / places) if inference.bounds else None)
+        plan = _plan(inference, claimed, alpha)
+    return ClaimPlace(**fields, verdict=verdict, **(plan if verdict == "inconclusive" else {}))
+
+
+def _why_untestable(claim: Claim, place: Place, finding: Measured, bounds: Span | None) -> str:
+    first_caveat = next(iter(finding.caveats), "")
+    if claim.kind in ("beats", "no_worse_than") and not place.metric.sign:
+        return "It is not known whether higher or lower is better for this metric."
+    if isinstance(finding, Estimate) and finding.origin == "quoted":
+        return "A number quoted from another paper is not tested."
+    if isinstance(finding, Difference) and claim.kind == "beats":
+        return first_caveat or "No test is possible." if finding.p is None or finding.can_reject is False else ""
+    if finding.unit in ("run", "fold") and 0 < (finding.n or 0) < FEWEST_UNITS:
+        return f"A test needs at least {FEWEST_UNITS} {finding.unit}s."
+    return "" if bounds else first_caveat or f"There are too few {finding.unit or 'score'}s for a bound."
+
+
+def _beats(finding: Difference, place: Place, alpha_anywhere: float) -> Verdict:
+    if not finding.significant:
+        return "inconclusive"
+    if bool(finding.better) != place.reversed:
+        return "supported"
+    return "contradicted" if (finding.p_adjusted or 0) < alpha_anywhere else "inconclusive"
+
+
+def _claimed_span(claim: Claim, place: Place) -> Span:
+    """Where the claim says that the finding's true value lies."""
+    if claim.threshold is not None:
+        return (claim.threshold, math.inf) if claim.kind == "at_least" else (-math.inf, claim.threshold)
+    margin = claim.margin or 0.0
+    if claim.kind == "equivalent_to":
+        return -margin, margin
+    return (-margin, math.inf) if (place.metric.sign > 0) != place.reversed else (-math.inf, margin)
+
+
+def _within(claimed: Span, bounds: Span | None, corrected: Span | None) -> Verdict:
+    if bounds and claimed[0] <= bounds[0] and bounds[1] <= claimed[1]:
+        return "supported"
+    if corrected and (corrected[1] < claimed[0] or corrected[0] > claimed[1]):
+        return "contradicted"
+    return "inconclusive"
+
+
+def _plan(inference: Inference, claimed: Span, alpha: float) -> dict[str, Any]:
+    """What it takes to tell the value from the nearer edge of the claim, by a one-sided test."""
+    if not inference.se or not math.isfinite(inference.se) or inference.value is None:
+        return {}
+    distance = min(abs(inference.value - edge) for edge in claimed)
+    estimate, n = Student(distance, inference.se, inference.df or math.inf), inference.n or 0
+    plannable = inference.plannable if isinstance(inference, Contrast) else inference.unit != "fold"
+    needed = units_needed(estimate, n, 2 * alpha) if plannable and n else None
+    return {"detectable": finite(detectable(estimate, 2 * alpha)), "needed": needed and max(needed, n + 1)}

@@ -1,0 +1,87 @@
+"""The audit's verdicts as lines for a terminal."""
+
+import textwrap
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from reportgen.problems import some_of
+
+if TYPE_CHECKING:
+    from reportgen.report.report import Report
+    from reportgen.report.verdicts import ClaimPlace, ClaimVerdict
+
+_WIDTH = 100
+_STATUS_WIDTH = 16
+
+
+def tally_lines(report: "Report") -> Iterator[str]:
+    if report.claims:
+        yield f"Claims: {_tally(claim.verdict for claim in report.claims)}."
+    short = [element.title.lower() for element in report.standard if element.status in ("partial", "missing")]
+    yield f"Reporting standard: {_tally(each.status for each in report.standard)}." + (
+        f" Short of: {some_of(short, 8)}." if short else ""
+    )
+    yield f"Evaluation gaps: {_tally(gap.status for gap in report.gaps)}."
+
+
+def _tally(statuses: Iterable[str]) -> str:
+    return ", ".join(f"{count} {_words(status)}" for status, count in Counter(statuses).most_common())
+
+
+def _words(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def detail_lines(report: "Report") -> Iterator[str]:
+    if report.claims:
+        yield "Claims"
+        for claim in report.claims:
+            yield from _entry(claim.verdict, f"{claim.id}: {_statement(claim)}", *_shortfalls(claim), claim.advice)
+        yield ""
+    yield "Reporting standard"
+    for element in report.standard:
+        yield from _entry(element.status, f"{element.id}: {element.detail}", element.remedy)
+    yield from ("", "Evaluation gaps")
+    for gap in report.gaps:
+        yield from _entry(gap.status, gap.id, gap.remedy)
+    for remark in report.remarks:
+        yield from ("", *textwrap.wrap(remark, _WIDTH))
+
+
+def _entry(status: str, *paragraphs: str) -> Iterator[str]:
+    indent = " " * (_STATUS_WIDTH + 2)
+    for index, text in enumerate(filter(None, paragraphs)):
+        first = indent if index else f"  {_words(status):<{_STATUS_WIDTH}}"
+        yield from textwrap.wrap(text, _WIDTH, initial_indent=first, subsequent_indent=indent, break_on_hyphens=False)
+
+
+def _statement(claim: "ClaimVerdict") -> str:
+    verb = "beats" if claim.kind == "beats" else f"is {_words(claim.kind)}"
+    parts = [
+        f"{claim.method or 'the method'} {verb} {claim.baseline or format(claim.threshold, 'g')} in {claim.metric}",
+        f"within {claim.margin:g}" if claim.margin else "",
+        "across the suite" if claim.suite else f"on {claim.dataset}" if claim.dataset else "",
+        *(f"at {name} {level}" for name, level in claim.setting.items()),
+        f"in every {claim.in_every}" if claim.in_every else "",
+    ]
+    return " ".join(filter(None, parts))
+
+
+def _shortfalls(claim: "ClaimVerdict") -> list[str]:
+    short = [place for place in claim.places if place.verdict != "supported"]
+    short.sort(key=lambda place: place.verdict != "contradicted")
+    more = [f"… and {len(short) - 3} more places."] if len(short) > 3 else []
+    return [*map(_shortfall, short[:3]), *more]
+
+
+def _shortfall(place: "ClaimPlace") -> str:
+    bounded = place.lower_bound is not None and place.upper_bound is not None
+    sentences = [
+        f"{', '.join(place.at.values())}: {place.verdict}." if place.at else "",
+        place.reason,
+        f"The one-sided bounds are {place.lower_bound:.4g} and {place.upper_bound:.4g}." if bounded else "",
+        f"This design detects a difference of {place.detectable:.2g}." if place.detectable else "",
+        f"About {place.needed:,} {place.unit}s would settle it." if place.needed and not place.reason else "",
+    ]
+    return " ".join(filter(None, sentences))

@@ -1,0 +1,86 @@
+"""The evidence stage in order: from a Study's files to the Settings that analyses are given."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from reportgen.evidence.evidence import Evidence
+from reportgen.evidence.items import read_predictions
+from reportgen.evidence.runs import gather_runs
+from reportgen.evidence.runs.troubles import flag_short_runs, warn_of_failed_runs
+from reportgen.evidence.samples import Cell, Sample
+from reportgen.evidence.scores import read_scores
+from reportgen.evidence.setting import Setting
+from reportgen.evidence.sources import Inputs
+from reportgen.evidence.steps.datasets import with_datasets
+from reportgen.evidence.steps.declared import (
+    with_costs_on_each_dataset,
+    with_declared_costs,
+    with_determinism,
+    with_quoted,
+)
+from reportgen.evidence.steps.factors import at_every_level, describe_factors
+from reportgen.evidence.steps.merging import merged
+from reportgen.evidence.steps.methods import describe_methods
+from reportgen.evidence.steps.names import check_methods_and_datasets, check_metrics_and_levels
+from reportgen.evidence.steps.selection import UnitScores, with_selection
+from reportgen.evidence.steps.splitting import split_by_setting
+from reportgen.manifest import Study
+from reportgen.problems import Problems, StudyError, refusal
+from reportgen.report.catalog import Catalog
+from reportgen.report.report import InputFile
+
+
+@dataclass(frozen=True)
+class Prepared:
+    catalog: Catalog
+    settings: list[Setting]
+    spent: dict[Cell, Sample]
+    """The costs as logged, those of discarded configurations included."""
+    files: tuple[InputFile, ...]
+
+
+def prepare(study: Study, unit_scores: UnitScores, problems: Problems) -> Prepared:
+    inputs = Inputs(study, problems)
+    logged = _read(inputs, study, problems)
+    evidence = with_quoted(with_determinism(logged, study, problems), study, problems)
+    methods = list(dict.fromkeys(cell.method for cell in evidence.cells()))
+    evidence = with_costs_on_each_dataset(with_declared_costs(evidence, study, problems))
+    datasets = list(dict.fromkeys(cell.dataset for cell in evidence.cells()))
+    check_methods_and_datasets(methods, datasets, study, problems)
+    factors = describe_factors(evidence, study, problems)
+    problems.raise_errors()
+
+    evidence = with_selection(at_every_level(evidence, factors, study), factors, study, unit_scores, problems)
+    evidence, described = with_datasets(evidence, datasets, study, problems)
+    catalog = Catalog(
+        methods=describe_methods(evidence, methods, study),
+        datasets=described,
+        metrics=evidence.known_metrics,
+        costs=evidence.known_costs,
+        factors=factors,
+    )
+    check_metrics_and_levels(catalog, study, problems)
+    settings = split_by_setting(evidence, catalog, study, problems)
+    problems.raise_errors()
+    return Prepared(catalog, settings, logged.costs, inputs.files)
+
+
+def _read(inputs: Inputs, study: Study, problems: Problems) -> Evidence:
+    runs = _or_nothing(lambda: gather_runs(read_scores(inputs), study, problems), problems)
+    items = _or_nothing(partial(read_predictions, inputs), problems) if study.predictions else Evidence()
+    problems.raise_errors()
+    warn_of_failed_runs(runs, problems)
+    evidence = merged(flag_short_runs(runs, problems), items, study, problems)
+    if next(evidence.cells(), None) is None:
+        raise refusal(study.place("results"), "the files hold no score and no cost", "Check path, where and metrics.")
+    return evidence
+
+
+def _or_nothing(read: Callable[[], Evidence], problems: Problems) -> Evidence:
+    """Keeps a source's errors for later, so that those of results and of predictions are told together."""
+    try:
+        return read()
+    except StudyError as error:
+        problems.extend(error.problems)
+        return Evidence()

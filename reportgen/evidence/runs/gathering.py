@@ -1,0 +1,126 @@
+"""Each cell's rows to its sample."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reportgen.evidence.evidence import Evidence
+from reportgen.evidence.runs.final import FinalScore, final_score, stepless_score, trajectory_of
+from reportgen.evidence.runs.logged import Logged, cut_into_cells
+from reportgen.evidence.samples import Cell, Floats, RunId, Runs, Sample, Stated, Trajectories, Trajectory
+from reportgen.evidence.scores import ScoreTable
+from reportgen.manifest import Study
+from reportgen.manifest.plans import Final
+from reportgen.problems import Problems, did_you_mean, quoted, refusal
+
+_PEEKED = "Each run's checkpoint was picked on this very score, which makes it optimistic."
+
+
+def gather_runs(table: ScoreTable, study: Study, problems: Problems) -> Evidence:
+    evidence = Evidence(known_metrics=table.metrics, known_costs=table.costs)
+    if table.frame.empty:
+        return evidence
+    cells = list(cut_into_cells(table.frame, study.level_columns))
+    guides = _guides(cells, table, study)
+    for cell, rows in cells:
+        if rows.first("is_cost"):
+            evidence.costs[cell] = _Gatherer(cell, rows, Final(last=1), {}, problems).sample()
+            continue
+        gatherer = _Gatherer(cell, rows, study.curves.final, guides.get(cell._replace(metric=""), {}), problems)
+        evidence.scores[cell] = gatherer.sample()
+        if curves := gatherer.trajectories():
+            evidence.trajectories[cell] = curves
+    return evidence
+
+
+def _guides(cells: list[tuple[Cell, Logged]], table: ScoreTable, study: Study) -> dict[Cell, dict[RunId, Trajectory]]:
+    """Each run's curve of the metric that picks its checkpoint, signed so that higher is better."""
+    name, place = study.curves.final.best_on, study.place("curves", "final", "best_on")
+    if name is None:
+        return {}
+    signs = {metric.name: metric.sign for metric in table.metrics}
+    if name not in signs:
+        raise refusal(place, f"no metric {quoted(name)} in the results", did_you_mean(name, signs))
+    if not signs[name]:
+        raise refusal(place, f"the direction of {quoted(name)} is unknown", "Give its better under metrics.")
+    return {
+        cell._replace(metric=""): {
+            curve.run: replace(curve, values=signs[name] * curve.values)
+            for curve in map(trajectory_of, rows.split("unit"))
+        }
+        for cell, rows in cells
+        if cell.metric == name
+    }
+
+
+@dataclass
+class _Gatherer:
+    cell: Cell
+    rows: Logged
+    rule: Final
+    guides: dict[RunId, Trajectory]
+    problems: Problems
+
+    def __post_init__(self) -> None:
+        self.units = self.rows.split("unit") if len(self.rows) > 1 else [self.rows]
+        stepped = bool(np.isfinite(self.rows["step"]).any())
+        self.curves = [trajectory_of(unit) for unit in self.units] if stepped else []
+        self.runs = self._runs()
+
+    def sample(self) -> Sample:
+        summaries = self.rows["summary"]
+        if not summaries.any() or not self.runs.ids:
+            return self.runs
+        if len(self.units) == 1:
+            return self._stated(float(self.runs.values[0]))
+        if not self.rows["pairable"].all() or not all(any(unit.run_id) for unit in self.units):
+            self.problems.error(
+                self.rows.place,
+                f"a summary of {quoted(self.cell.metric)} stands beside other scores of {quoted(self.cell.method)}",
+                "Keep either the summary or the runs with where, or give each row its run.",
+            )
+        self.problems.note("", "rows with a run id and a spread are read as one run each, and their spread is not used")
+        return self.runs
+
+    def trajectories(self) -> Trajectories | None:
+        curves = tuple(curve for curve in self.curves if len(curve.steps) > 1)
+        return Trajectories(curves, self.runs, self.rows) if curves else None
+
+    def _runs(self) -> Runs:
+        finals = [self._final(index) for index in range(len(self.units))]
+        values: Floats = np.array([final.value for final in finals])
+        finished = np.isfinite(values)
+        peeked = self.rule.best_on == self.cell.metric and bool(self.curves)
+        caveats = [final.caveat for final in finals if final.caveat] + [_PEEKED] * peeked
+        attempts = self.rows["attempt"] != ""
+        return Runs(
+            ids=tuple(unit.run_id for unit, kept in zip(self.units, finished, strict=True) if kept),
+            values=values[finished],
+            pairable=bool(self.rows["pairable"].all()),
+            folds=int(self.rows["folds"].max()),
+            attempts=0 if self.curves else int((attempts & np.isfinite(self.rows["value"])).sum()),
+            failed=tuple(unit.run_id for unit, kept in zip(self.units, finished, strict=True) if not kept),
+            caveats=tuple(dict.fromkeys(caveats)),
+            sources=(self.rows,),
+        )
+
+    def _final(self, index: int) -> FinalScore:
+        """A score with no step was taken after training, and so is the last."""
+        after_training = stepless_score(self.units[index])
+        if not self.curves or not len(self.curves[index].steps):
+            return after_training
+        if self.rule.last == 1 and math.isfinite(after_training.value):
+            return after_training
+        return final_score(self.curves[index], self.rule, self.guides.get(self.curves[index].run))
+
+    def _stated(self, value: float) -> Sample:
+        """The summary row that gave the final score. A mean of several rows has no spread that the file states."""
+        matching = np.flatnonzero((self.rows["value"] == value) & self.rows["summary"])
+        if not len(matching):
+            return self.runs
+        row = Logged(self.rows.table, self.rows.start + int(matching[-1]), self.rows.stop)
+        sd, se, count = (
+            None if math.isnan(row.first(name)) else float(row.first(name)) for name in ("sd", "se", "count")
+        )
+        return Stated(value, "summary", row.place, sd, se, None if count is None else int(count))

@@ -1,0 +1,66 @@
+"""Warnings about runs that failed, stopped early or lie far from the others."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.evidence.evidence import Evidence
+from reportgen.evidence.samples import Cell, RunId, Runs, Trajectories
+from reportgen.problems import Problems, counted, quoted, some_of
+from reportgen.report.keys import plain_number
+
+SHORT_SHARE = 0.75
+"""A run that ends before this share of its method's median last step stops far short."""
+
+_METHODS_NAMED = 8
+
+
+def warn_of_failed_runs(evidence: Evidence, problems: Problems) -> None:
+    failed: dict[str, dict[str, None]] = defaultdict(dict)
+    places: dict[str, str] = {}
+    for cell, sample in evidence.scores.items():
+        if isinstance(sample, Runs) and sample.failed:
+            failed[cell.method].update(dict.fromkeys(described(cell, run) for run in sample.failed))
+            empty = (row.place for row in sample.source_rows() if row.value is None)
+            places[cell.method] = places.get(cell.method) or next(empty, "")
+    remedy = "They are left out, and marked in the tables. Rerun them if you can."
+    for method, runs in list(failed.items())[:_METHODS_NAMED]:
+        problems.warn(
+            places[method], f"{_who(method)} has {counted(len(runs), 'failed run')}: {some_of(runs, 3)}", remedy
+        )
+    if others := list(failed)[_METHODS_NAMED:]:
+        problems.warn("", f"{some_of(map(quoted, others))} have failed runs too", remedy)
+
+
+def flag_short_runs(evidence: Evidence, problems: Problems) -> Evidence:
+    caveat = "A run stops far short of the others, so its score comes from an earlier step."
+    scores, names = dict(evidence.scores), []
+    for cell, curves in evidence.trajectories.items():
+        short = _short_runs(curves)
+        names += [f"{_who(cell.method)} {described(cell, run)}" for run in short]
+        if short and isinstance(runs := scores[cell], Runs):
+            scores[cell] = replace(runs, caveats=(*runs.caveats, caveat))
+    if names:
+        unique = list(dict.fromkeys(names))
+        fact = (
+            f"{counted(len(unique), 'run stops', 'runs stop')} far short of the method's others: {some_of(unique, 3)}"
+        )
+        problems.warn("", fact, "They are kept. Check whether they crashed or are still running.")
+    return replace(evidence, scores=scores)
+
+
+def _short_runs(curves: Trajectories) -> list[RunId]:
+    ends = np.array([curve.steps[-1] for curve in curves.runs])
+    usual = np.quantile(ends, 0.5, method="higher")
+    return [curve.run for curve, end in zip(curves.runs, ends, strict=True) if end < SHORT_SHARE * usual]
+
+
+def described(cell: Cell, run: RunId) -> str:
+    size = [] if cell.size is None else [f"size {plain_number(cell.size)}"]
+    where = ", ".join(filter(None, [cell.dataset, *size, *(f"{name} {level}" for name, level in cell.levels)]))
+    return (str(run) or "the only run") + (f" ({where})" if where else "")
+
+
+def _who(method: str) -> str:
+    return quoted(method) if method else "the method"

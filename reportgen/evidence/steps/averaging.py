@@ -1,0 +1,91 @@
+"""The mean of several samples, and what metric that mean is."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from reportgen.evidence.samples import Absent, Averaged, Runs, Sample, Stated, Strata
+from reportgen.problems import quoted, refusal, some_of
+from reportgen.report.catalog import PRIMARY, Metric
+
+
+def mean_metric(metrics: Sequence[Metric], label: str, place: str) -> Metric:
+    """Describes `primary` where it averages these metrics."""
+    distinct = list({(metric.label, metric.better, metric.range): metric for metric in metrics}.values())
+    if len(distinct) == 1:
+        return distinct[0].model_copy(update={"name": PRIMARY, "reported": True, "training_of": ""})
+    names = some_of(quoted(metric.label) for metric in distinct)
+    if len({metric.better for metric in distinct}) > 1:
+        raise refusal(
+            place, f"{names} are not better in the same direction, so their mean says nothing", "Average fewer."
+        )
+    if {1, 100} <= {metric.range[1] for metric in distinct}:
+        raise refusal(place, f"{names} mix fractions and percentages", "Bring them to one scale with a source's scale.")
+    return mixed_metric(distinct, label)
+
+
+def mixed_metric(metrics: Sequence[Metric], label: str) -> Metric:
+    """What the metrics have in common."""
+
+    def shared(field: str, otherwise: Any) -> Any:
+        values = {getattr(metric, field) for metric in metrics}
+        return values.pop() if len(values) == 1 else otherwise
+
+    least, greatest = ([metric.range[end] for metric in metrics if metric.range[end] is not None] for end in (0, 1))
+    ends = [(pick(known) if len(known) == len(metrics) else None) for pick, known in ((min, least), (max, greatest))]
+    alike = shared("print_scale", None) is not None
+    return Metric(
+        name=PRIMARY,
+        label=label,
+        better=shared("better", None),
+        range=(ends[0], ends[1]),
+        percent=alike and shared("percent", False),
+        print_scale=shared("print_scale", 1.0),
+        digits=shared("digits", None) if alike else None,
+        category=shared("category", None),
+    )
+
+
+def mean_within_runs(parts: Sequence[Runs], weights: Sequence[float]) -> Runs:
+    """Over the runs that have every part. A run that lacks one has failed."""
+    shared = reduce(set.intersection, (set(part.ids) for part in parts))
+    every = dict.fromkeys(run for part in parts for run in (*part.ids, *part.failed))
+    columns = [part.values[[run in shared for run in part.ids]] for part in parts]
+    return Runs(
+        ids=tuple(run for run in parts[0].ids if run in shared),
+        values=np.asarray(weights) @ np.array(columns),
+        pairable=all(part.pairable for part in parts),
+        folds=parts[0].folds,
+        failed=tuple(run for run in every if run not in shared),
+        deterministic=all(part.deterministic for part in parts),
+        caveats=tuple(dict.fromkeys(caveat for part in parts for caveat in part.caveats)),
+        sources=tuple(parts),
+    )
+
+
+def mean_across_datasets(strata: Strata) -> Sample:
+    members, weights = list(strata.members.values()), list(strata.weights.values())
+    if absent := next((member for member in members if isinstance(member, Absent)), None):
+        return absent
+    runs = [member for member in members if isinstance(member, Runs)]
+    if len(runs) == len(members) and _runs_match(runs):
+        return Averaged(**vars(mean_within_runs(runs, weights)), strata=strata)
+    stated = [member for member in members if isinstance(member, Stated)]
+    if len(stated) == len(members) and not all(member.se for member in stated):
+        return mean_of_stated(stated, weights)
+    return strata
+
+
+def mean_of_stated(parts: Sequence[Stated], weights: Sequence[float]) -> Stated:
+    """The parts' spreads say nothing of their mean's."""
+    first = next((part for part in parts if part.origin == "quoted"), parts[0])
+    value = float(np.asarray(weights) @ np.array([part.value for part in parts]))
+    return replace(first, value=value, sd=None, se=None, n=None)
+
+
+def _runs_match(parts: Sequence[Runs]) -> bool:
+    same = all((part.ids, part.folds) == (parts[0].ids, parts[0].folds) for part in parts)
+    return same and (all(part.pairable for part in parts) or len(parts[0].ids) == 1)

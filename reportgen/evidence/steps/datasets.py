@@ -1,0 +1,71 @@
+"""The catalog's datasets, and the scores that `metric` and `mean_of` add to them."""
+
+from dataclasses import replace
+
+from reportgen.evidence.evidence import Evidence
+from reportgen.evidence.steps.averaging import mean_metric, mixed_metric
+from reportgen.evidence.steps.derived import derived_members, with_derived
+from reportgen.evidence.steps.primary import primary_parts, with_primary
+from reportgen.manifest import Study
+from reportgen.manifest.subjects import DatasetOptions
+from reportgen.problems import Problems, did_you_mean, quoted, refusal
+from reportgen.report.catalog import Dataset, Metric
+
+
+def with_datasets(
+    evidence: Evidence, found: list[str], study: Study, problems: Problems
+) -> tuple[Evidence, tuple[Dataset, ...]]:
+    parts = primary_parts(evidence, study, problems)
+    members = derived_members(evidence, study, problems)
+    problems.raise_errors()
+    metrics = {metric.name: metric for metric in evidence.known_metrics}
+    primaries = {name: _primary(name, names, metrics, study) for name, names in parts.items()}
+    evidence = with_primary(evidence, parts)
+    for name, its_members in members.items():
+        evidence = with_derived(evidence, name, its_members, study)
+        if declared := tuple(study.datasets[name].metric):
+            parts[name], primaries[name] = declared, _primary(name, declared, metrics, study)
+            evidence = with_primary(evidence, {name: declared})
+        elif all(member in primaries for member in its_members):
+            parts[name] = tuple(dict.fromkeys(metric for member in its_members for metric in parts[member]))
+            place = study.place("datasets", name, "mean_of")
+            primaries[name] = mean_metric([primaries[member] for member in its_members], "Score", place)
+        if not any(cell.dataset == name for cell in evidence.scores):
+            fact = f"the members of {quoted(name)} share no metric"
+            problems.error(
+                study.place("datasets", name), fact, "Give one of them its metric, so that primary is averaged."
+            )
+    if primaries:
+        overall = mixed_metric(list(primaries.values()), "Score")
+        evidence = replace(evidence, known_metrics=(overall, *evidence.known_metrics))
+    names = _in_order(found, members, study)
+    return evidence, tuple(
+        _dataset(
+            name, study, members=members.get(name, ()), primary=primaries.get(name), primary_of=parts.get(name, ())
+        )
+        for name in names
+    )
+
+
+def _primary(dataset: str, names: tuple[str, ...], metrics: dict[str, Metric], study: Study) -> Metric:
+    place = study.place("datasets", dataset, "metric")
+    if unknown := [name for name in names if name not in metrics]:
+        raise refusal(place, f"no metric {quoted(unknown[0])} in the results", did_you_mean(unknown[0], metrics))
+    return mean_metric([metrics[name] for name in names], "/".join(metrics[name].label for name in names), place)
+
+
+def _in_order(found: list[str], members: dict[str, tuple[str, ...]], study: Study) -> list[str]:
+    """Listed datasets first, except that an average never stands before one of its members."""
+    names = list(dict.fromkeys([*study.datasets, *found]))
+    for name, its_members in members.items():
+        last = max(map(names.index, its_members))
+        if names.index(name) < last:
+            names.remove(name)
+            names.insert(last, name)
+    return names
+
+
+def _dataset(name: str, study: Study, **derived: object) -> Dataset:
+    options = study.datasets.get(name) or DatasetOptions()
+    labels = {"name": name, "label": options.label or name, "latex": options.latex or ""}
+    return Dataset.model_validate({**labels, "kind": options.kind, "reference": options.reference or "", **derived})

@@ -1,0 +1,87 @@
+"""`mean_of`: datasets that are the mean of others."""
+
+from collections import defaultdict
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from graphlib import CycleError, TopologicalSorter
+
+from reportgen.evidence.evidence import Evidence
+from reportgen.evidence.items import Items
+from reportgen.evidence.samples import Absent, Cell, Sample, Stated, Strata
+from reportgen.evidence.steps.averaging import mean_across_datasets
+from reportgen.manifest import Study
+from reportgen.problems import Problems, did_you_mean, quoted, refusal, some_of
+
+
+def derived_members(evidence: Evidence, study: Study, problems: Problems) -> dict[str, tuple[str, ...]]:
+    """Each derived dataset's members, in an order that puts a derived member first."""
+    derived = [name for name, options in study.datasets.items() if options.mean_of]
+    measured = dict.fromkeys(cell.dataset for cell, sample in evidence.scores.items() if not _is_quoted(sample))
+    members = {}
+    for name in derived:
+        place = study.place("datasets", name, "mean_of")
+        if name in measured:
+            problems.error(place, f"the files already hold a dataset {quoted(name)}", "Give the mean another name.")
+        found: dict[str, None] = {}
+        for pattern in study.datasets[name].mean_of:
+            named = pattern in measured or pattern in derived
+            matches = [pattern] if named else [each for each in measured if fnmatchcase(each, pattern)]
+            if not matches:
+                problems.error(place, f"no dataset matches {quoted(pattern)}", did_you_mean(pattern, measured))
+            found.update(dict.fromkeys(matches))
+        members[name] = tuple(found)
+    try:
+        return {name: members[name] for name in TopologicalSorter(members).static_order() if name in members}
+    except CycleError as error:
+        name = error.args[1][0]
+        raise refusal(
+            study.place("datasets", name), f"{quoted(name)} is a mean of itself", "Remove it there."
+        ) from None
+
+
+def with_derived(evidence: Evidence, name: str, members: tuple[str, ...], study: Study) -> Evidence:
+    cells = [cell for cell in evidence.scores if cell.dataset in members]
+    metrics = set.intersection(*({cell.metric for cell in cells if cell.dataset == member} for member in members))
+    groups: dict[Cell, dict[str, Sample]] = defaultdict(dict)
+    for cell, size in _sized([cell for cell in cells if cell.metric in metrics], members):
+        groups[cell._replace(dataset=name, size=size)][cell.dataset] = evidence.scores[cell]
+    means = {cell: _mean(found, members, name, study) for cell, found in groups.items()}
+    quoted_means = {cell: sample for cell, sample in evidence.scores.items() if cell.dataset == name}
+    return replace(evidence, scores=evidence.scores | means | quoted_means)
+
+
+def _sized(cells: list[Cell], members: tuple[str, ...]) -> list[tuple[Cell, float | None]]:
+    """Members are averaged size by size. Where they share no size, each gives its largest."""
+    sizes = {member: {cell.size for cell in cells if cell.dataset == member and cell.size} for member in members}
+    if shared := set.intersection(*sizes.values()):
+        return [(cell, cell.size) for cell in cells if cell.size is None or cell.size in shared]
+    return [(cell, None) for cell in cells if cell.size in (None, max(sizes[cell.dataset], default=None))]
+
+
+def _mean(found: dict[str, Sample], members: tuple[str, ...], name: str, study: Study) -> Sample:
+    if missing := [member for member in members if member not in found]:
+        labels = (
+            options.label if (options := study.datasets.get(each)) and options.label else each for each in missing
+        )
+        return Absent(f"There is no average without a score on {some_of(labels, 3)}.")
+    if absent := next((sample for sample in found.values() if isinstance(sample, Absent)), None):
+        return absent
+    by_items = study.datasets[name].weights == "items"
+    counts = {member: _item_count(found[member]) if by_items else 1 for member in sorted(members)}
+    if not all(counts.values()):
+        if any(map(_is_quoted, found.values())):
+            return Absent("There is no weighted average of quoted numbers, whose item counts are unknown.")
+        fact = f"the files do not say how many items {quoted(min(counts, key=counts.__getitem__))} has"
+        raise refusal(study.place("datasets", name, "weights"), fact, "Use weights: equal, or give predictions.")
+    weights = {member: count / sum(counts.values()) for member, count in counts.items()}
+    return mean_across_datasets(Strata({member: found[member] for member in counts}, weights))
+
+
+def _item_count(sample: Sample) -> int:
+    if isinstance(sample, Strata):
+        return sum(map(_item_count, sample.members.values()))
+    return sample.item_count if isinstance(sample, Items) else (sample.n or 0) if isinstance(sample, Stated) else 0
+
+
+def _is_quoted(sample: Sample) -> bool:
+    return isinstance(sample, Stated) and sample.origin == "quoted"

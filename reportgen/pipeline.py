@@ -1,0 +1,66 @@
+"""The stages in order: Study, Evidence, Report."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.analyses.checks import check_findings
+from reportgen.analyses.costs import totals
+from reportgen.analyses.derivation import Derivation
+from reportgen.analyses.families import corrected
+from reportgen.analyses.registry import ANALYSES
+from reportgen.audit.claims import judge_claims
+from reportgen.audit.gaps import judge_gaps
+from reportgen.audit.remarks import remit_remarks
+from reportgen.audit.standard import judge_standard
+from reportgen.evidence.preparation import Prepared, prepare
+from reportgen.manifest import Study
+from reportgen.problems import Problems
+from reportgen.procedures.choice import unit_scores
+from reportgen.progress import announce
+from reportgen.report.report import Report
+from reportgen.version import __version__
+
+
+@dataclass(frozen=True)
+class Outcome:
+    report: Report
+    derivations: dict[str, Derivation]
+    """By finding key."""
+
+
+# Scores near the limits of a float overflow. Such a result becomes null with a caveat, which says more than NumPy.
+@np.errstate(all="ignore")
+def run(study: Study) -> Outcome:
+    problems = Problems()
+
+    announce("evidence")
+    evidence = prepare(study, unit_scores, problems)
+
+    derivations = corrected(_analyse(evidence), study, problems)
+    findings = [each.finding for each in derivations]
+    check_findings(findings, study, problems)
+
+    announce("audit")
+    claims = judge_claims(derivations, evidence.catalog, study, problems)
+    problems.raise_errors()
+    report = Report(
+        generator=f"reportgen {__version__}",
+        study=study.declarations(),
+        catalog=evidence.catalog,
+        findings=tuple(findings),
+        claims=claims,
+        inputs=evidence.files,
+        problems=tuple(problems),
+    )
+    audited = {"standard": judge_standard(report), "gaps": judge_gaps(report), "remarks": tuple(remit_remarks(report))}
+    return Outcome(report.model_copy(update=audited), {each.finding.key: each for each in derivations})
+
+
+def _analyse(evidence: Prepared) -> list[Derivation]:
+    derivations: list[Derivation] = []
+    for name, analyse in ANALYSES.items():
+        announce(f"analyses: {name}")
+        for setting in evidence.settings:
+            derivations += analyse(setting)
+    return [*derivations, *totals(evidence.spent, evidence.catalog)]
