@@ -28,7 +28,15 @@ def nested_table(file: File, documents: Iterable[tuple[Any, LineOf]], is_row: bo
             records.append(record)
             lines.append(line_of(path))
     shaper.report()
-    return Table(columns_of(records, file.path), lines)
+    columns = columns_of(records, file.path)
+    if len(records) > 1:
+        columns |= {name: _with_nan_spelled(cells) for name, cells in columns.items() if file.request.is_score(name)}
+    return Table(columns, lines)
+
+
+def _with_nan_spelled(cells: list[Any]) -> list[Any]:
+    """A score that was logged as NaN is not the same as an empty cell."""
+    return ["NaN" if cell != cell else cell for cell in cells]
 
 
 def flatten(data: dict[str, Any], place: str, prefix: str = "", depth: int = 0) -> Record:

@@ -80,7 +80,8 @@ def _check_format(context: Context) -> None:
 
 def _request(context: Context) -> Request:
     source, vocabulary = context.source, context.vocabulary
-    named = folded([*source.where, *(name for names in source.columns.values() for name in names)])
+    filters = folded(source.where)
+    named = filters | folded(name for names in source.columns.values() for name in names)
     named |= vocabulary.levels | vocabulary.groups | folded(source.join.by if source.join else ())
     return Request(
         kind=context.kind,
@@ -90,4 +91,5 @@ def _request(context: Context) -> Request:
         keys=tuple(source.keys),
         is_score=vocabulary.is_score,
         is_role=lambda name: role_of(name) is not None or name.casefold() in named,
+        is_filter=lambda name: name.casefold() in filters,
     )

@@ -41,10 +41,11 @@ class Loader:
         filled = [each for each in loaded if len(each.table)]
         if errors:
             raise StudyError(_grouped(errors))
+        explained = {problem.place for problem in self._problems if problem.severity == "warning"}
         self._problems += [
             Problem("warning", each.path, "this file holds no rows", "If its run has failed, say so in the report.")
             for each in loaded
-            if filled and not len(each.table)
+            if filled and not len(each.table) and each.path not in explained
         ]
         self._context.problems.extend(_grouped(self._problems))
         if not filled:

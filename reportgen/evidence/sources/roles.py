@@ -168,6 +168,8 @@ def _settle_long_form(rows: Rows, fillings: dict[str, Filling]) -> None:
     """A usual name alone does not make a table long: `metric` needs `value`, and `value` needs `metric`."""
     source = rows.source
     asked = {role_named(key, rows.context) for key in (*source.set, *source.columns, *source.keys, *rows.from_path)}
+    if "metric" in fillings and "value" not in fillings and (mean := rows.find("mean")) and source.wide == "metric":
+        fillings["value"] = Filling(rows.own_column(mean), (mean,))
     for role, partner in (("metric", "value"), ("value", "metric")):
         alone = role in fillings and partner not in fillings and role not in asked and role not in rows.roles
         if alone and (role == "value" or source.wide == "metric"):

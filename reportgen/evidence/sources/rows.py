@@ -117,6 +117,10 @@ class Rows:
             joined_places=self.joined_places.take(rows) if self.joined_places else None,
         )
 
+    def only_places(self, rows: Indices) -> "Rows":
+        """These rows without their columns: enough to check cells that were taken from one."""
+        return replace(self, columns={}, roles={}, from_path={}).take(rows)
+
     def keep(self, mask: Mask) -> "Rows":
         return self if mask.all() else self.take(np.flatnonzero(mask))
 

@@ -1,0 +1,73 @@
+"""Whether some column says that repeated rows are not runs of one thing."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from reportgen.evidence.known_costs import looks_like_cost
+from reportgen.evidence.known_metrics import is_well_known, split_of
+from reportgen.evidence.scores.choice import Choice, is_hyperparameter
+from reportgen.evidence.scores.long_form import count_in, distinct_in
+from reportgen.evidence.sources import Rows
+from reportgen.evidence.sources.names import folded, is_index
+from reportgen.evidence.sources.patterns import is_wildcard
+from reportgen.problems import quoted, some_of
+from reportgen.readers.columns import Coded, Indices
+
+_BOOKKEEPING = re.compile(
+    r"(.*[ ._/-])?(date|timestamp|created|updated|utc|host|hostname|node|machine|user|state|status|notes?|comments?"
+    r"|device|gpu|commit|epoch|iter|iterations?|steps?|epochs_trained|per_second)([ _]?at)?",
+    re.IGNORECASE,
+)
+
+
+def unused_columns(rows: Rows, choice: Choice) -> Iterator[tuple[str, Coded]]:
+    """Those that could say what a row is, as against what was measured or when."""
+    used = folded([*choice.names, *rows.context.vocabulary.study.level_columns])
+    for name in rows.others:
+        measured = name not in rows.from_path and (is_well_known(name) or looks_like_cost(name) or is_index(name))
+        if name.casefold() not in used and not (measured and rows.is_numeric(name)):
+            yield name, rows.columns[name].coded
+
+
+def refuse_pooling(rows: Rows, at: Indices, slots: Indices, choice: Choice) -> bool:
+    """`at` are the repeated rows, and `slots` says which of them would be pooled."""
+    columns = [(name, column) for name, column in unused_columns(rows, choice) if not _BOOKKEEPING.fullmatch(name)]
+    columns += [(name, column.mapped(split_of)) for name, column in rows.from_path.items() if is_wildcard(name)]
+    dividers = [(name, column) for name, column in columns if _divides(name, column, at, slots)]
+    if not dividers:
+        return False
+    name, column = dividers[0]
+    values = [value for value in column.take(at).used() if value]
+    varies = distinct_in(slots, column.codes[at], np.ones(len(at), dtype=bool)) > 1
+    what = "a * in the path" if is_wildcard(name) else quoted(name)
+    also = [quoted(other) for other, _ in dividers[1:] if not is_wildcard(other)]
+    rows.context.problems.error(
+        rows.place(at[varies.argmax()]),
+        f"rows that differ in {what} ({some_of(values, 3)}) would be pooled as runs of one method"
+        + (f"; they also differ in {some_of(also, 3)}" if also else ""),
+        "Write a placeholder such as {split} in its place, and list that under factors."
+        if is_wildcard(name)
+        else f"Give it a role with columns, as in {{run: {name}}}; keep one value with where: {{{name}: {values[0]}}}; "
+        "list it under factors; or choose among its values with select.",
+    )
+    return True
+
+
+def _divides(name: str, column: Coded, at: Indices, slots: Indices) -> bool:
+    """It varies among repeated rows, and its values come back: on other rows of theirs, or for another method."""
+    frame = pd.DataFrame({"slot": slots, "value": column.codes[at], "row": at})[column.filled[at]]
+    if frame.empty:
+        return False
+    varies = distinct_in(frame["slot"].to_numpy(), frame["value"], np.ones(len(frame), dtype=bool)) > 1
+    if not varies.any():
+        return False
+    values = [column.texts[code] for code in frame["value"][varies].unique()]
+    if is_hyperparameter(name) or all(map(split_of, values)) or name.casefold() == "metric":
+        return True
+    distinct_rows = frame.drop_duplicates("row")
+    value_codes = distinct_rows["value"].to_numpy().astype(np.int64)
+    recurs = count_in(value_codes, np.ones(len(value_codes), dtype=bool)) > 1
+    return bool(recurs[varies[~frame.duplicated("row").to_numpy()]].mean() >= 0.5)

@@ -1,0 +1,122 @@
+"""Rows with no run or fold: where they repeat, they are runs that pair with no others."""
+
+import numpy as np
+import pandas as pd
+
+from reportgen.evidence.scores.choice import Choice, Offered
+from reportgen.evidence.scores.describing import and_more, first_of, place_of, subject_of
+from reportgen.evidence.scores.long_form import State, count_in, distinct_in, group_ids
+from reportgen.evidence.scores.pooling import refuse_pooling, unused_columns
+from reportgen.evidence.scores.restarts import lineages
+from reportgen.evidence.sources import Inputs, Rows
+from reportgen.evidence.sources.names import role_of
+from reportgen.problems import Problems, quoted
+from reportgen.readers.columns import Indices, Mask
+
+_GROUP = ("method", "dataset", "size")
+_SLOT = (*_GROUP, "step", "attempt", "metric")
+
+
+def with_unpaired_runs(frame: pd.DataFrame, inputs: Inputs, sources: list[Offered], choice: Choice) -> pd.DataFrame:
+    frame = frame.assign(pairable=True)
+    bare = frame[(frame["run"] == "") & (frame["fold"] == "") & ~frame["summary"]]
+    if bare.empty:
+        return frame
+    bare = bare.assign(group=group_ids(bare, _GROUP), slot=group_ids(bare, _SLOT), lineage=lineages(bare))
+    counted = _stands_for_a_run(bare)
+    bare = bare.assign(counted=counted, repeats=count_in(bare["slot"].to_numpy(), counted))
+    repeated = count_in(bare["group"].to_numpy(), bare["repeats"] > 1) > 0
+    _warn_of_stitched_files(bare[~repeated], sources, inputs.problems)
+    bare = bare[repeated]
+    if bare.empty or _pooling_refused(bare[bare["counted"] & (bare["repeats"] > 1)], sources, choice):
+        inputs.problems.raise_errors()
+        return frame
+    numbers = _run_numbers(
+        bare, by_value=inputs.study.curves.final.last == 1 or inputs.study.curves.final.at is not None
+    )
+    if not numbers.empty:
+        _warn(bare.loc[numbers.index], sources, choice, inputs.problems)
+    runs = frame["run"].astype(object)
+    runs.loc[numbers.index] = numbers.astype(str).astype(object)
+    return frame.assign(run=runs.astype("category"), pairable=~frame.index.isin(numbers.index))
+
+
+def _stands_for_a_run(bare: pd.DataFrame) -> Mask:
+    """A gap in a row that holds other scores is no sign of a further run: the table may just be sparse."""
+    idle = count_in(bare["record"].to_numpy(), bare["value"].notna() & ~bare["is_cost"]) == 0
+    failed = idle & bare["step"].isna() & ~bare["is_cost"] & (bare["state"] == State.EMPTY)
+    return np.asarray((bare["state"] == State.WRITTEN) | failed)
+
+
+def _pooling_refused(repeats: pd.DataFrame, sources: list[Offered], choice: Choice) -> bool:
+    refused = [
+        refuse_pooling(sources[index].rows, own["row"].to_numpy(), own["slot"].to_numpy(), choice)
+        for index in repeats["source"].unique()
+        if not (own := repeats[repeats["source"] == index]).empty
+    ]
+    return any(refused)
+
+
+def _run_numbers(bare: pd.DataFrame, by_value: bool) -> "pd.Series[int]":
+    """Rows that get no number stay as they are, and are merged or refused as duplicates.
+
+    Over steps or attempts, each file is a run. In one file nothing ties a run's points together, so they are taken
+    as runs only if every step has as many and no score needs two steps of one run.
+    """
+    groups, counted = bare["group"].to_numpy(), bare["counted"].to_numpy()
+    series = group_ids(bare, [*_GROUP, "metric"])
+    threaded = count_in(groups, distinct_in(series, bare["slot"], counted) > 1) > 0
+    in_one_file = count_in(group_ids(bare, ["slot", "lineage"]), counted) > 1
+    by_file = threaded & (distinct_in(groups, bare["lineage"], counted) > 1) & (count_in(groups, in_one_file) == 0)
+    uneven = (distinct_in(series, bare["repeats"], counted) > 1) | (bare["attempt"] != "")
+    by_row = ~threaded | (~by_file & by_value & (count_in(groups, uneven) == 0))
+    files = bare[by_file].groupby("group")["lineage"].rank(method="dense")
+    return pd.concat([files, _ranks_by_score(bare[by_row & (counted | ~threaded)])]).astype(np.int64)
+
+
+def _ranks_by_score(bare: pd.DataFrame) -> "pd.Series[int]":
+    """The order of the rows in the file has no part in it, and the numbers in one row get one rank."""
+    weighted = bare["value"] / (1 + bare["metric"].cat.codes.astype(np.int64))
+    order = bare.assign(
+        first=bare.groupby("record")["value"].transform("first"),
+        rest=weighted.groupby(bare["record"]).transform("sum"),
+    ).sort_values(["first", "rest", "record"])
+    order = order[(order["state"] > State.ABSENT) | (count_in(order["record"].to_numpy(), order["value"].notna()) == 0)]
+    return order.groupby("slot").cumcount() + 1
+
+
+def _warn(unpaired: pd.DataFrame, sources: list[Offered], choice: Choice, problems: Problems) -> None:
+    row = first_of(unpaired[unpaired["repeats"] > 1])
+    own = unpaired[(unpaired["slot"] == row["slot"]) & (unpaired["source"] == row["source"])]
+    problems.warn(
+        place_of(row),
+        f"with no run or fold, the {row['repeats']:,} rows for {subject_of(row)} are read as unpaired runs"
+        + and_more(unpaired["group"].nunique(), "set of rows").replace("set of rowss", "sets of rows"),
+        _how_to_pair(sources[row["source"]].rows, own["row"].to_numpy(), choice),
+    )
+
+
+def _how_to_pair(rows: Rows, at: Indices, choice: Choice) -> str:
+    for name, column in unused_columns(rows, choice):
+        if len(column.take(at).used()) == len(at) > 1 and not any("." in text for text in column.take(at).used()):
+            role = "run" if "method" in rows.roles or rows.is_numeric(name) else "method"
+            return f"If {quoted(name)} names the {role}, say so with columns: {{{role}: {name}}}."
+    if len(set(rows.file_codes[at].tolist())) > 1:
+        return "To pair them, put {run} in the path."
+    return "To pair them, add a seed column."
+
+
+def _warn_of_stitched_files(bare: pd.DataFrame, sources: list[Offered], problems: Problems) -> None:
+    """Runs that stopped at different epochs, a file each, would pass for one run's curve."""
+    step_in_path = [any(role_of(name) == "step" for name in each.rows.from_path) for each in sources]
+    stepped = bare[bare["step"].notna() & bare["value"].notna() & ~np.array(step_in_path)[bare["source"]]]
+    if stepped.empty:
+        return
+    series = group_ids(stepped, [*_GROUP, "metric"])
+    if (stitched := distinct_in(series, stepped["lineage"], np.ones(len(stepped), dtype=bool)) > 1).any():
+        row = first_of(stepped[stitched])
+        problems.warn(
+            place_of(row),
+            f"several files with different steps are read as one run of method {quoted(row['method'])}",
+            "If each is a run, put {run} in the path.",
+        )
