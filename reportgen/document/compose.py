@@ -19,9 +19,10 @@ from reportgen.document.sections.inputs import inputs
 from reportgen.document.sections.learning_curves import learning_curves
 from reportgen.document.sections.remit import remit
 from reportgen.document.sections.results import paper_tables, results
+from reportgen.document.sections.selection import selection
+from reportgen.document.sections.sensitivity import sensitivity
 from reportgen.document.sections.standard import standard
 from reportgen.document.sections.suite import suite
-from reportgen.document.sections.sweeps import selection, sensitivity
 from reportgen.document.sections.training_curves import training_curves
 from reportgen.report.report import Report
 

@@ -86,6 +86,10 @@ class Context:
         """These methods, once each, in printing order."""
         return sorted(set(methods), key=self._positions.__getitem__)
 
+    def by_method(self, findings: Iterable[F]) -> list[F]:
+        """In the printing order of their methods."""
+        return sorted(findings, key=lambda finding: self._positions[finding.method])
+
     def look(self, method: str) -> Look:
         return self._looks[method]
 

@@ -5,69 +5,44 @@ from typing import TypeVar
 
 from reportgen.document import wording
 from reportgen.document.context import Context
+from reportgen.document.duels import outcome_cell
 from reportgen.document.figures import Axis, IntervalPlot, Point
+from reportgen.document.listing import BLANK, Field, field_cell
 from reportgen.document.places import panel_title
 from reportgen.document.prose import bracketed, joined, rich, sentence
-from reportgen.document.tables import MISSING, Cell, Column, NumberCell
+from reportgen.document.tables import Column
 from reportgen.document.text import Rich, Variable, plain
 from reportgen.report.findings import Difference, Measured
 
 D = TypeVar("D", bound=Difference)
 
 
-def field_cell(ctx: Context, finding: Measured, field: str) -> NumberCell:
-    text = ctx.formats.fields(finding).get(field)
-    return NumberCell(text, key=finding.key) if text else MISSING
+def difference_fields(ctx: Context, findings: Sequence[Difference], heading: str) -> list[Field[Difference]]:
+    """The difference with its interval, its corrected p and its effect size."""
+    tested = [each for each in findings if each.p is not None]
+    bounded = f" [{wording.level(ctx)} CI]" if any(each.low is not None for each in findings) else ""
+    spread = joined([intervals(ctx, findings), None if tested else "None of the differences could be tested."])
+    test = joined([wording.test_names(tested), wording.correction(ctx, tested)], ", ")
+    reasons = dict.fromkeys(each.caveats[0] for each in findings if each.p is None and each.caveats)
+    dash = joined(["A dash means that no value can be given.", *list(reasons)[:2]])
+    p, g = Variable("p"), Variable("g")
+    return [
+        Field(Column((heading + bounded,)), lambda each: ctx.formats.cell(each, "interval"), spread, dash),
+        Field(Column((p,)), lambda each: field_cell(ctx, each, "p_adjusted"), rich(p, ": two-sided ", test, "."), dash),
+        Field(Column((g,)), lambda each: field_cell(ctx, each, "effect"), rich(g, _effect_size(findings)), dash),
+    ]
 
 
-class TestColumns:
-    """The difference, its p and its effect size. A column that would hold only dashes is left out."""
+def _effect_size(findings: Sequence[Difference]) -> str:
+    pairing = {bool(each.paired) for each in findings if each.effect and each.effect.hedges_g is not None}
+    where = ", where paired" if len(pairing) > 1 else ""
+    return f": Hedges’ effect size{f', on the paired differences{where}' if True in pairing else ''}."
 
-    def __init__(self, ctx: Context, findings: Sequence[Difference], heading: str) -> None:
-        self._ctx, self._findings, self._heading = ctx, findings, heading
-        self._tested = [each for each in findings if each.p is not None]
-        self._effects = [each for each in findings if each.effect and each.effect.hedges_g is not None]
 
-    @property
-    def any_tested(self) -> bool:
-        return bool(self._tested)
-
-    def columns(self) -> list[Column]:
-        interval = f" [{wording.level(self._ctx)} CI]" if any(each.low is not None for each in self._findings) else ""
-        return [
-            Column((self._heading + interval,)),
-            *[Column((Variable("p"),))] * bool(self._tested),
-            *[Column((Variable("g"),))] * bool(self._effects),
-        ]
-
-    def cells(self, finding: Difference) -> list[Cell]:
-        p = "p_adjusted" if finding.p_adjusted is not None else "p"
-        return [
-            self._ctx.formats.cell(finding, "interval"),
-            *[field_cell(self._ctx, finding, p)] * bool(self._tested),
-            *[field_cell(self._ctx, finding, "effect")] * bool(self._effects),
-        ]
-
-    def legend(self) -> Rich:
-        ctx = self._ctx
-        test = joined([wording.test_names(self._tested), wording.correction(ctx, self._tested)], ", ")
-        pairing = {each.paired for each in self._effects}
-        scale = {True: " on the paired differences", False: " (on the paired differences, where paired)"}
-        paired = scale[len(pairing) == 1] if True in pairing else ""
-        return joined(
-            [
-                intervals(ctx, self._findings),
-                rich(Variable("p"), ": two-sided ", test, ".") if test else "None of them could be tested.",
-                rich(Variable("g"), ": Hedges’ effect size", paired, ".") if self._effects else None,
-            ]
-        )
-
-    def notes(self) -> tuple[Rich, ...]:
-        untested = [each for each in self._findings if each.p is None]
-        if not untested or not self._tested:
-            return ()
-        reasons = list(dict.fromkeys(each.caveats[0] for each in untested if each.caveats))
-        return (joined(["A dash means that no test was possible.", *reasons[:2]]),)
+def outcome_field(findings: Sequence[Difference]) -> Field[Difference]:
+    """Empty where nothing was tested."""
+    any_tested = any(each.p is not None for each in findings)
+    return Field(Column(("Outcome",), "label"), outcome_cell if any_tested else lambda _: BLANK)
 
 
 def intervals(ctx: Context, findings: Sequence[Measured]) -> Rich:

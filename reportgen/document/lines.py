@@ -1,17 +1,20 @@
 """Scores along a numeric axis, as the lines of a plot."""
 
 from collections.abc import Callable, Sequence
-from typing import Literal
+from dataclasses import replace
 
-from reportgen.document.context import Context
+from reportgen.document.context import Context, levels_of
+from reportgen.document.contrasts import intervals
 from reportgen.document.figures import Axis, Line
 from reportgen.document.grid.fitting import leading_methods
-from reportgen.document.prose import grouped
-from reportgen.document.text import plain
+from reportgen.document.places import flat
+from reportgen.document.prose import grouped, rich
+from reportgen.document.text import Rich, plain
 from reportgen.report.findings import Estimate, Located
 
 MOST_LINES = 8
 _MOST_TICKS = 8
+_MOST_TRAINING_LINES = 3
 
 Position = Callable[[Estimate], float]
 
@@ -24,12 +27,7 @@ def drawn_methods(ctx: Context, scores: Sequence[Estimate]) -> list[str]:
     return leading_methods(ctx, scores, MOST_LINES)
 
 
-def lines(
-    ctx: Context,
-    scores: Sequence[Estimate],
-    position: Position,
-    style: Literal["points", "line"] = "points",
-) -> tuple[Line, ...]:
+def lines(ctx: Context, scores: Sequence[Estimate], position: Position) -> tuple[Line, ...]:
     """One for each method, with its intervals as a band."""
     curves = grouped(
         sorted((each for each in scores if each.value is not None), key=position), lambda each: each.method
@@ -40,8 +38,32 @@ def lines(
         band = tuple(form.span(each.low, each.high) for each in own)
         y = tuple(form.plotted(each.value or 0) for each in own)
         label = ctx.labels.method(method).text
-        drawn.append(Line(label, ctx.look(method), tuple(map(position, own)), y, band if any(band) else (), style))
+        drawn.append(Line(label, ctx.look(method), tuple(map(position, own)), y, band if any(band) else ()))
     return tuple(drawn)
+
+
+def training_lines(
+    ctx: Context, held_out: Sequence[Estimate], curves: Sequence[Estimate], position: Position
+) -> list[Line]:
+    """The scores on the training data that belong in the panel of these; only ours, where the panel is crowded."""
+    first, methods = held_out[0], {score.method for score in held_out}
+    if len(methods) > _MOST_TRAINING_LINES and ctx.ours:
+        methods &= set(ctx.ours)
+    scores = [
+        score
+        for score in curves
+        if score.method in methods and (score.dataset, levels_of(score)) == (first.dataset, levels_of(first))
+        if ctx.catalog.metric(score.metric, score.dataset).training_of == first.metric
+    ]
+    # An unreported metric need not be printed on the held-out score's scale.
+    ratio = ctx.formats.of(first).scale / ctx.formats.of(scores[0]).scale if scores else 1
+    drawn = lines(ctx, scores, position)
+    return [replace(line, y=tuple(y * ratio for y in line.y), band=(), role="training") for line in drawn]
+
+
+def bands(ctx: Context, places: Sequence[Sequence[Estimate]]) -> Rich:
+    text = intervals(ctx, flat(places))
+    return rich("Bands: ", text) if text else ()
 
 
 def position_axis(label: str, positions: Sequence[float]) -> Axis:

@@ -12,7 +12,7 @@ from reportgen.document.sections.compute import compute_table
 from reportgen.document.sections.remit import remit_lines
 from reportgen.document.sections.results import score_tables
 from reportgen.document.sections.standard import standard_line
-from reportgen.document.sections.suite import suite_table
+from reportgen.document.sections.suite_summary import suite_table
 from reportgen.document.statements.ablations import ablation_statements
 from reportgen.document.statements.claims import claim_item
 from reportgen.document.statements.comparisons import comparison_statements

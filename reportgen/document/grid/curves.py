@@ -1,15 +1,18 @@
 """A table of scores at a few sizes or steps."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from typing import TypeVar
 
 from reportgen.document.context import Context, place_of
 from reportgen.document.grid.fitting import columns_that_fit, leading_methods
 from reportgen.document.grid.layout import DATASET, METRIC, Grid, Layout, coordinate, values_along
 from reportgen.document.grid.table import score_table
+from reportgen.document.listing import abridged
 from reportgen.document.places import flat, for_panels
 from reportgen.document.tables import Table
 from reportgen.report.findings import Difference, Estimate
+
+T = TypeVar("T")
 
 _MOST_ROWS = 24
 _MOST_METHODS = 12
@@ -24,15 +27,12 @@ def curve_table(
     shown = flat(
         for_panels(ctx, [each for each in leading if each.method in methods], most=max(1, _MOST_ROWS // len(methods)))
     )
-    positions = _spaced(_common_positions(shown, axis), columns_that_fit(shown))
+    positions = evenly_spaced(_common_positions(shown, axis), columns_that_fit(shown))
     shown = [score for score in shown if coordinate(score, axis) in positions]
     axes = (DATASET, METRIC, *(factor.name for factor in ctx.catalog.factors))
     sections = tuple(each for each in axes if len(values_along(shown, each)) > 1)
     grid = Grid(ctx, Layout(columns=(axis,), sections=sections), shown, differences)
-    if len(shown) == len(leading):
-        return score_table(grid, ctx.ids(name))
-    note = f"The table shows {len(shown):,} of {len(leading):,} scores."
-    return replace(score_table(grid, ctx.ids(name), more_notes=[(note,)]), full_data=ctx.ids(sheet))
+    return abridged(ctx, score_table(grid, ctx.ids(name)), len(shown), len(leading), "scores", sheet)
 
 
 def _common_positions(scores: Sequence[Estimate], axis: str) -> list[str]:
@@ -45,7 +45,8 @@ def _common_positions(scores: Sequence[Estimate], axis: str) -> list[str]:
     return sorted(common if len(common) > 2 and len(every) > 6 else every, key=float)
 
 
-def _spaced(positions: Sequence[str], most: int) -> set[str]:
-    if len(positions) <= most:
-        return set(positions)
-    return {positions[index * (len(positions) - 1) // (most - 1)] for index in range(most)}
+def evenly_spaced(things: Sequence[T], most: int) -> list[T]:
+    """With both ends."""
+    if len(things) <= most:
+        return list(things)
+    return [things[index * (len(things) - 1) // (most - 1)] for index in range(most)]

@@ -7,15 +7,14 @@ from statistics import fmean
 from reportgen.document.context import Context
 from reportgen.document.grid.layout import DATASET, METHOD, METRIC, At, Grid, Part, contest, coordinate, values_along
 from reportgen.document.grid.standing import contenders, printed
+from reportgen.document.listing import BLANK
 from reportgen.document.prose import grouped, rich
 from reportgen.document.rounding import fixed, rounded
-from reportgen.document.tables import MISSING, Cell, NumberCell, TextCell
+from reportgen.document.tables import MISSING, Cell, NumberCell
 from reportgen.document.text import Rich
 from reportgen.manifest.subjects import Direction
 from reportgen.problems import counted
 from reportgen.report.findings import Difference, Estimate
-
-BLANK = TextCell(())
 
 
 @dataclass(frozen=True)

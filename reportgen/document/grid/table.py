@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from reportgen.document.grid.captions import legend, subject
 from reportgen.document.grid.cells import score_cell
-from reportgen.document.grid.extras import BLANK, Extra, extras, lying_at
+from reportgen.document.grid.extras import Extra, extras, lying_at
 from reportgen.document.grid.headings import ARROWS, direction, headings, section_title, stub_headers
 from reportgen.document.grid.layout import DATASET, METHOD, METRIC, At, Grid, Part
 from reportgen.document.grid.notes import notes
 from reportgen.document.grid.standing import Significance, podium
+from reportgen.document.listing import BLANK
 from reportgen.document.prose import grouped, joined, rich
 from reportgen.document.tables import MISSING, Cell, Column, NumberCell, RowGroup, Table, TextCell
 from reportgen.document.text import Rich

@@ -6,14 +6,15 @@ from dataclasses import replace
 from reportgen.document.alt_text import described
 from reportgen.document.caveats import caveats
 from reportgen.document.context import Context
-from reportgen.document.contrasts import TestColumns, field_cell, forest, forest_legend, unit_of
+from reportgen.document.contrasts import difference_fields, forest, forest_legend, unit_of
 from reportgen.document.figures import Figure
-from reportgen.document.grid.captions import subject, summary_of
+from reportgen.document.grid.captions import subject
 from reportgen.document.grid.cells import spread_of
 from reportgen.document.grid.layout import METHOD, Grid, Layout
 from reportgen.document.grid.table import score_table
+from reportgen.document.listing import BLANK, Field, abridged, field_cell, listing
 from reportgen.document.nodes import Block, Bullets, Section
-from reportgen.document.places import flat, for_panels, for_rows, panels_note, shared, title
+from reportgen.document.places import flat, for_panels, for_rows, panels_note, shared
 from reportgen.document.prose import Part, joined, rich, sentence
 from reportgen.document.sheets import TEST_FIELDS, sheet
 from reportgen.document.statements.ablations import (
@@ -24,11 +25,11 @@ from reportgen.document.statements.ablations import (
     largest_first,
 )
 from reportgen.document.tables import MISSING, Cell, Column, RowGroup, Table, TextCell
-from reportgen.document.text import Name, plain
+from reportgen.document.text import Name
+from reportgen.manifest.plans import Ablation
 from reportgen.report.findings import Contribution, Estimate
 
 _MOST_ROWS = 30
-_TICKS = {"true": "✓", "false": ""}
 
 
 def ablations(ctx: Context) -> Section | None:
@@ -45,52 +46,39 @@ def ablations(ctx: Context) -> Section | None:
 
 def _table(ctx: Context, findings: Sequence[Contribution]) -> Table:
     places = [largest_first(ctx, own) for own in for_rows(ctx, findings, _MOST_ROWS)]
-    shown, firsts = flat(places), [own[0] for own in places]
-    tests = TestColumns(ctx, shown, "Contribution")
-    fulls = {each.method for each in shown}
-    one_full = len(fulls) == 1 and not any(each.replaces for each in shown)
-    shares = any(each.share is not None for each in shown)
-    second = Column(("Score without",)) if one_full else Column(("Compared",), "label")
-    columns = (Column(("Component",), "label"), second, *tests.columns(), *[Column(("Share",))] * shares)
-
-    def row(finding: Contribution) -> tuple[Cell, ...]:
-        pair = TextCell(rich(ctx.labels.method(finding.method), " − ", ctx.labels.method(finding.baseline)))
-        without = _score_cell(ctx, ctx.score_of(finding.baseline, finding)) if one_full else pair
-        return (
-            TextCell(component(finding)),
-            without,
-            *tests.cells(finding),
-            *[field_cell(ctx, finding, "share")] * shares,
-        )
-
-    def group(own: Sequence[Contribution]) -> RowGroup:
-        full = (TextCell(("Nothing removed",)), _score_cell(ctx, ctx.score_of(own[0].method, own[0])))
-        first = [(*full, *[TextCell(())] * (len(columns) - 2))] * one_full
-        return RowGroup((*first, *map(row, own)), title(ctx, own[0], firsts))
-
-    scores = [score for each in shown if one_full and (score := ctx.score_of(each.baseline, each))]
-    owner = rich(" of ", ctx.labels.method(shown[0].method)) if one_full else None
-    caption = [
-        sentence("what each component", owner, " contributes", shared(ctx, shown, " to "), ", largest first"),
-        sentence("a contribution is the score with the component minus the score without it", unit_of(ctx, shown)),
-        rich("Scores: ", _lowered(plain(summary_of(ctx, scores)))) if any(each.sd for each in scores) else None,
-        tests.legend(),
-        "Share: the gain as a part of the score with the component." if shares else None,
+    shown = flat(places)
+    one_full = len({each.method for each in shown}) == 1 and not any(each.replaces for each in shown)
+    share = "Share: the gain as a part of the score with the component."
+    fields: list[Field[Contribution]] = [
+        Field(Column(("Component",), "label"), lambda each: TextCell(component(each))),
+        _score_without(ctx, shown) if one_full else _compared(ctx),
+        *difference_fields(ctx, shown, "Contribution"),
+        Field(Column(("Share",)), lambda each: field_cell(ctx, each, "share", BLANK), share),
     ]
-    cut = [(f"The table shows {len(shown):,} of {len(findings):,} contributions.",)] * (len(shown) < len(findings))
-    full_data = ctx.ids("all-ablations") if cut else ""
-    return Table(
-        ctx.ids("ablations"),
-        joined(caption),
-        columns,
-        tuple(map(group, places)),
-        notes=(*tests.notes(), *cut),
-        full_data=full_data,
-    )
+    owner = rich(" of ", ctx.labels.method(shown[0].method)) if one_full else None
+    lead = rich("What each component", owner, " contributes", shared(ctx, shown, " to "), ", largest first")
+    definition = rich(": the score with it minus the score without it", unit_of(ctx, shown), ".")
+    table = listing(ctx, "ablations", rich(lead, definition), fields, places)
+    if one_full:
+        groups = (_with_full_score(ctx, group, own[0]) for group, own in zip(table.groups, places, strict=True))
+        table = replace(table, groups=tuple(groups))
+    return abridged(ctx, table, len(shown), len(findings), "contributions", "all-ablations")
 
 
-def _lowered(text: str) -> str:
-    return text[:1].lower() + text[1:]
+def _score_without(ctx: Context, findings: Sequence[Contribution]) -> Field[Contribution]:
+    scores = [score for each in findings if (score := ctx.score_of(each.baseline, each))]
+    spread = "Scores are mean ± SD." if any(spread_of(score) == "sd" for score in scores) else None
+    return Field(Column(("Score without",)), lambda each: _score_cell(ctx, ctx.score_of(each.baseline, each)), spread)
+
+
+def _compared(ctx: Context) -> Field[Contribution]:
+    name = ctx.labels.method
+    return Field(Column(("Compared",), "label"), lambda each: TextCell((name(each.method), " − ", name(each.baseline))))
+
+
+def _with_full_score(ctx: Context, group: RowGroup, at: Contribution) -> RowGroup:
+    row = (TextCell(("Nothing removed",)), _score_cell(ctx, ctx.score_of(at.method, at)))
+    return replace(group, rows=((*row, *[BLANK] * (len(group.rows[0]) - 2))[: len(group.rows[0])], *group.rows))
 
 
 def _score_cell(ctx: Context, score: Estimate | None) -> Cell:
@@ -117,26 +105,29 @@ def _figure(ctx: Context, findings: Sequence[Contribution]) -> Figure | None:
 
 
 def _variant_tables(ctx: Context) -> Iterator[Table]:
-    designs = [ablation.variants for ablation in ctx.study.ablations if ablation.variants]
-    for number, variants in enumerate(designs, 1):
-        scores = flat(for_panels(ctx, [score for score in ctx.scores if score.method in variants], most=4))
-        if scores:
+    for number, ablation in enumerate((each for each in ctx.study.ablations if each.variants), 1):
+        places = for_panels(ctx, [score for score in ctx.scores if score.method in ablation.variants], most=4)
+        if places:
             factors = tuple(factor.name for factor in ctx.catalog.factors if not factor.main)
-            grid = Grid(ctx, Layout(sections=factors, orders={METHOD: list(variants)}), scores, ())
+            grid = Grid(ctx, Layout(sections=factors, orders={METHOD: list(ablation.variants)}), flat(places), ())
             lead = joined(["The variants and their components.", subject(grid)])
-            yield _with_ticks(score_table(grid, ctx.ids("variants", str(number) * (number > 1)), lead), grid, variants)
+            table = score_table(grid, ctx.ids("variants", str(number) if number > 1 else ""), lead)
+            yield _with_ticks(table, grid, ablation)
 
 
-def _with_ticks(table: Table, grid: Grid, variants: dict[str, dict[str, str]]) -> Table:
+def _with_ticks(table: Table, grid: Grid, ablation: Ablation) -> Table:
     """Puts a column for each component after the variants' names."""
-    names = list(dict.fromkeys(name for components in variants.values() for name in components))
+    names = list(dict.fromkeys(name for components in ablation.variants.values() for name in components))
     methods = iter([at[METHOD] for part in grid.parts for at in grid.places(part.scores, (METHOD,))])
 
     def ticked(row: tuple[Cell, ...]) -> tuple[Cell, ...]:
-        components = variants[next(methods)]
-        choices = (components.get(name, "false") for name in names)
-        return (row[0], *(TextCell(rich(_TICKS.get(each.lower(), Name(each)))) for each in choices), *row[1:])
+        components = ablation.components_of(next(methods))
+        return (row[0], *(_tick(components.get(name)) for name in names), *row[1:])
 
     columns = (Column(("Variant",), "label"), *(Column((Name(name),), "mark") for name in names), *table.columns[1:])
     groups = tuple(replace(group, rows=tuple(map(ticked, group.rows))) for group in table.groups)
     return replace(table, columns=columns, groups=groups)
+
+
+def _tick(choice: str | None) -> Cell:
+    return BLANK if choice is None else TextCell(("✓" if choice == "true" else Name(choice),))

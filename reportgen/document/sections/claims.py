@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from reportgen.document import wording
 from reportgen.document.alt_text import described
 from reportgen.document.context import Context
-from reportgen.document.contrasts import field_cell
 from reportgen.document.figures import Axis, Figure, IntervalPlot, Point
+from reportgen.document.listing import field_cell
 from reportgen.document.nodes import Block, Bullets, Item, Paragraph, Section
 from reportgen.document.prose import bracketed, grouped, joined, rich, sentence
 from reportgen.document.statements.claims import TONES, assertion, bound_digits, claim_item, finding_at, place_name

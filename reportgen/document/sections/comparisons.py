@@ -6,14 +6,14 @@ from functools import lru_cache
 from reportgen.document.alt_text import described
 from reportgen.document.caveats import caveats
 from reportgen.document.context import Context
-from reportgen.document.contrasts import TestColumns, field_cell, forest, forest_legend, unit_of
-from reportgen.document.duels import outcome_cell
+from reportgen.document.contrasts import difference_fields, forest, forest_legend, outcome_field, unit_of
 from reportgen.document.figures import Figure
+from reportgen.document.listing import BLANK, Field, abridged, field_cell, listing, pair_fields, the_method
 from reportgen.document.nodes import Block, Paragraph, Section
-from reportgen.document.places import flat, for_panels, for_rows, panels_note, shared, title
+from reportgen.document.places import flat, for_panels, for_rows, panels_note, shared
 from reportgen.document.prose import Part, joined, rich, sentence
 from reportgen.document.sheets import TEST_FIELDS, sheet
-from reportgen.document.tables import Cell, Column, RowGroup, Table, TextCell
+from reportgen.document.tables import Column, Table
 from reportgen.document.text import Ref, Rich
 from reportgen.report.findings import Difference
 
@@ -59,52 +59,25 @@ def _summary(ctx: Context, table: Table, figure: Figure | None) -> Rich:
 
 
 def _subject(ctx: Context, findings: Sequence[Difference]) -> Rich:
-    methods = {each.method for each in findings}
-    who = ctx.labels.method(methods.pop()) if len(methods) == 1 else "each method"
     rivals = {each.baseline for each in findings}
     rival = ctx.labels.method(rivals.pop()) if len(rivals) == 1 else "each baseline"
-    return rich(who, " minus ", rival, shared(ctx, findings, " in "))
+    return rich(the_method(ctx, findings), " minus ", rival, shared(ctx, findings, " in "))
 
 
 @lru_cache(maxsize=1)
 def comparison_table(ctx: Context) -> Table:
     any_tested = any(each.p is not None for each in ctx.comparisons)
     places = for_rows(ctx, ctx.comparisons, _MOST_ROWS if any_tested else _SECTION_ROWS)
-    shown, firsts = flat(places), [own[0] for own in places]
-    tests = TestColumns(ctx, shown, "Difference")
-    several = len({each.method for each in shown}) > 1
-    detectable = any(each.detectable is not None for each in shown)
-
-    def row(finding: Difference) -> tuple[Cell, ...]:
-        names = [finding.method] * several + [finding.baseline]
-        reach = field_cell(ctx, finding, "detectable") if finding.detectable is not None else TextCell(())
-        return (
-            *(TextCell((ctx.labels.method(name),)) for name in names),
-            *tests.cells(finding),
-            *[outcome_cell(finding)] * tests.any_tested,
-            *[reach] * detectable,
-        )
-
-    columns = (
-        *[Column(("Method",), "label")] * several,
-        Column(("Baseline",), "label"),
-        *tests.columns(),
-        *[Column(("Outcome",), "label")] * tests.any_tested,
-        *[Column(("Detectable",))] * detectable,
-    )
-    reach = "Detectable: the smallest true difference that this design finds with 80% power." if detectable else None
-    cut = [(f"The table shows {len(shown):,} of {len(ctx.comparisons):,} comparisons.",)] * (
-        len(shown) < len(ctx.comparisons)
-    )
-    return Table(
-        ctx.ids("comparisons"),
-        joined([sentence(_subject(ctx, shown), unit_of(ctx, shown)), tests.legend(), reach]),
-        columns,
-        tuple(RowGroup(tuple(map(row, own)), title(ctx, own[0], firsts)) for own in places),
-        stub=1 + several,
-        notes=(*tests.notes(), *cut),
-        full_data=ctx.ids("all-comparisons") if cut else "",
-    )
+    shown = flat(places)
+    reach = "Detectable: the smallest true difference that this design finds with 80% power."
+    fields: list[Field[Difference]] = [
+        *pair_fields(ctx, shown),
+        *difference_fields(ctx, shown, "Difference"),
+        outcome_field(shown),
+        Field(Column(("Detectable",)), lambda each: field_cell(ctx, each, "detectable", BLANK), reach),
+    ]
+    table = listing(ctx, "comparisons", sentence(_subject(ctx, shown), unit_of(ctx, shown)), fields, places)
+    return abridged(ctx, table, len(shown), len(ctx.comparisons), "comparisons", "all-comparisons")
 
 
 def _figure(ctx: Context) -> Figure | None:

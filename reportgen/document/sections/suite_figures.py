@@ -9,35 +9,20 @@ from reportgen.document.figures import Axis, Figure, IntervalPlot, Line, LinePlo
 from reportgen.document.lines import MOST_LINES
 from reportgen.document.places import by_place, flat, panel_title, shared
 from reportgen.document.prose import Part, grouped, sentence
+from reportgen.document.sections.suite_summary import AGGREGATES, aggregates, entrants, leading, on_this_suite
 from reportgen.document.statements.suite import mean_ranks
 from reportgen.document.text import Rich, plain
 from reportgen.report.findings import Estimate, Located, Series
-
-AGGREGATES = {"mean": "Mean", "median": "Median", "iqm": "IQM", "optimality_gap": "Optimality gap"}
 
 _MOST_RANKED = 20
 _MOST_POINTS = 12
 
 
-def aggregates(ctx: Context) -> list[Estimate]:
-    return [
-        each for name in AGGREGATES for each in ctx.report.select(Estimate, "suite", name) if each.value is not None
-    ]
-
-
-def leading(ctx: Context, ranks: Sequence[Estimate], most: int) -> list[Estimate]:
-    """The best by mean rank, and ours wherever it stands."""
-    kept = sorted(ranks, key=lambda rank: (rank.method not in ctx.ours, rank.value))[:most]
-    return sorted(kept, key=lambda rank: rank.value or 0)
-
-
 def suite_figures(ctx: Context) -> Iterator[Figure]:
-    places = by_place(ctx, ctx.headline(mean_ranks(ctx)))[:3]
-    if not places:
-        return
-    first = places[0]
-    figures = [_ranks(ctx, places), _aggregates(ctx, first), _improvement(ctx, first[0]), _profiles(ctx, first)]
-    yield from filter(None, figures)
+    if ranked := by_place(ctx, ctx.headline(mean_ranks(ctx)))[:3]:
+        yield _ranks(ctx, ranked)
+    for first in by_place(ctx, ctx.headline(entrants(ctx)))[:1]:
+        yield from filter(None, [_aggregates(ctx, first), _improvement(ctx, first[0]), _profiles(ctx, first)])
 
 
 def _cliques(ctx: Context, at: Located) -> list[list[str]] | None:
@@ -108,11 +93,6 @@ def _point(ctx: Context, finding: Estimate, method: str) -> Point:
     )
 
 
-def _on_this_suite(ctx: Context, findings: Sequence[Estimate]) -> Rich:
-    names = wording.interval_names(ctx, findings)
-    return sentence(names, "s over runs, on this suite") if names else ()
-
-
 def _aggregates(ctx: Context, ranks: Sequence[Estimate]) -> Figure | None:
     """With no intervals it would only repeat the table."""
     order = [rank.method for rank in leading(ctx, ranks, _MOST_POINTS)]
@@ -128,7 +108,7 @@ def _aggregates(ctx: Context, ranks: Sequence[Estimate]) -> Figure | None:
         for name, own in grouped(here, lambda each: each.statistic).items()
     )
     lead = sentence("aggregates", shared(ctx, here, " of "), f" across {wording.sample_size(ranks) or 'the datasets'}")
-    return described(ctx.ids("aggregates"), [lead, _on_this_suite(ctx, here)], panels)
+    return described(ctx.ids("aggregates"), [lead, on_this_suite(ctx, here)], panels)
 
 
 def _improvement(ctx: Context, at: Located) -> Figure | None:
@@ -156,7 +136,7 @@ def _improvement(ctx: Context, at: Located) -> Figure | None:
     )
     cut = f"Shown for the lowest {len(drawn)} of {len(here):,} pairs." if len(drawn) < len(here) else None
     panel = IntervalPlot("", Axis("Probability of improvement"), tuple(points), 0.5)
-    return described(ctx.ids("improvement"), [lead, _on_this_suite(ctx, drawn), cut], (panel,))
+    return described(ctx.ids("improvement"), [lead, on_this_suite(ctx, drawn), cut], (panel,))
 
 
 def _profiles(ctx: Context, ranks: Sequence[Estimate]) -> Figure | None:

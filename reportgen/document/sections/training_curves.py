@@ -6,16 +6,14 @@ from dataclasses import replace
 from reportgen.document.alt_text import described
 from reportgen.document.caveats import caveats
 from reportgen.document.context import Context
-from reportgen.document.contrasts import intervals
 from reportgen.document.figures import Axis, Figure, LinePlot
 from reportgen.document.grid.captions import final_step, training_size
 from reportgen.document.grid.curves import curve_table
 from reportgen.document.grid.layout import STEP
-from reportgen.document.lines import drawn_methods, lines, methods_note, score_axis
+from reportgen.document.lines import bands, drawn_methods, lines, methods_note, score_axis, training_lines
 from reportgen.document.nodes import Block, Paragraph, Section
 from reportgen.document.places import flat, for_panels, panel_title, panels_note, shared
 from reportgen.document.prose import Part, joined, rich, sentence
-from reportgen.document.sections.learning_curves import as_training, training_beside
 from reportgen.document.sheets import SCORE_FIELDS, sheet
 from reportgen.document.text import Ref
 from reportgen.report.findings import Estimate
@@ -55,11 +53,10 @@ def _figure(ctx: Context, scores: Sequence[Estimate], curves: Sequence[Estimate]
     places = [kept for own in every if (kept := [score for score in own if score.method in methods])]
     panels = tuple(replace(_panel(ctx, own, curves), title=panel_title(ctx, own[0], places)) for own in places)
     lead = sentence("training curves", shared(ctx, flat(places), " of "), training_size(flat(places)))
-    bands = intervals(ctx, flat(places))
     faint = any(line.role == "training" for panel in panels for line in panel.lines)
     caption: list[Part] = [
         lead,
-        rich("Bands: ", bands) if bands else None,
+        bands(ctx, places),
         "Faint lines are scores on the training data." if faint else None,
         panels_note(places, ctx.at_main(scores)),
         methods_note(methods, scores, ctx),
@@ -68,6 +65,5 @@ def _figure(ctx: Context, scores: Sequence[Estimate], curves: Sequence[Estimate]
 
 
 def _panel(ctx: Context, scores: Sequence[Estimate], curves: Sequence[Estimate]) -> LinePlot:
-    training = training_beside(ctx, scores, curves)
-    faint = as_training(ctx, lines(ctx, training, _step, "line"), training, scores[0])
-    return LinePlot("", Axis("Step"), score_axis(ctx, scores[0]), (*lines(ctx, scores, _step, "line"), *faint))
+    drawn = (*lines(ctx, scores, _step), *training_lines(ctx, scores, curves, _step))
+    return LinePlot("", Axis("Step"), score_axis(ctx, scores[0]), tuple(replace(line, style="line") for line in drawn))

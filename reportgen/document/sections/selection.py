@@ -1,0 +1,158 @@
+"""How each method's configuration was picked."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from reportgen.document import wording
+from reportgen.document.alt_text import described
+from reportgen.document.caveats import caveats
+from reportgen.document.context import Context
+from reportgen.document.contrasts import intervals
+from reportgen.document.figures import Figure, IntervalPlot, Point
+from reportgen.document.grid.captions import summary_of
+from reportgen.document.grid.cells import spread_of
+from reportgen.document.lines import bands, drawn_methods, methods_note, score_axis
+from reportgen.document.listing import Field, abridged, listing, method_field
+from reportgen.document.nodes import Block, Paragraph, Section
+from reportgen.document.places import flat, for_panels, for_rows, panel_title, panels_note, shared
+from reportgen.document.prose import Part, bracketed, grouped, listed, rich, sentence
+from reportgen.document.sheets import SCORE_FIELDS, sheet
+from reportgen.document.sweep import Sweep
+from reportgen.document.tables import Column, NumberCell, Table, TextCell
+from reportgen.document.text import Name, Ref, Rich
+from reportgen.report.findings import Estimate
+
+_MOST_CONFIGURATIONS = 20
+_MOST_ROWS = 40
+
+
+def selection(ctx: Context) -> Section | None:
+    scores = ctx.report.select(Estimate, "selection", "score")
+    if not scores or not ctx.study.select:
+        return None
+    sweep = Sweep(scores, ctx.study.select.over)
+    table = _table(ctx, sweep, ctx.study.select.over)
+    blocks: list[Block] = [
+        Paragraph(_summary(ctx, sweep, table)),
+        table,
+        *_figures(ctx, sweep, ctx.study.select.over),
+        *caveats(ctx, sweep.scores),
+        sheet(ctx, "all-configurations", scores, ("chosen", *SCORE_FIELDS)),
+    ]
+    return Section(ctx.ids.section("selection"), "Choice of configuration", tuple(blocks))
+
+
+def _contests(sweep: Sweep) -> dict[tuple[object, ...], list[Estimate]]:
+    return grouped(sweep.scores, _contest)
+
+
+def _contest(score: Estimate) -> tuple[object, ...]:
+    return score.method, score.dataset, score.size, *sorted(score.setting.items())
+
+
+def _summary(ctx: Context, sweep: Sweep, table: Table) -> Rich:
+    counts = [len(own) for own in _contests(sweep).values()]
+    where = ctx.labels.setting(ctx.study.select.where) if ctx.study.select else ()
+    metric = ctx.labels.metric_in_text(sweep.scores[0].metric, sweep.scores[0].dataset)
+    given = f"Each method was given {wording.count_range(counts, 'configuration')}"
+    return rich(
+        given,
+        ", and is reported at the one with the best mean ",
+        metric,
+        bracketed(where),
+        ". ",
+        Ref(table.id),
+        " lists the choices.",
+    )
+
+
+def _table(ctx: Context, sweep: Sweep, over: Sequence[str]) -> Table:
+    chosen, contests = [score for score in sweep.scores if score.chosen] or sweep.scores, _contests(sweep)
+    places = [ctx.by_method(own) for own in for_rows(ctx, chosen, _MOST_ROWS)]
+    shown, metric = flat(places), ctx.catalog.metric(chosen[0].metric, chosen[0].dataset)
+
+    def choice(name: str) -> Field[Estimate]:
+        column = Column((ctx.labels.factor(name),), "mark", (("Chosen",),))
+        return Field(column, lambda score: TextCell((Name(sweep.levels[score.key].get(name) or "–"),)))
+
+    fields: list[Field[Estimate]] = [
+        method_field(ctx),
+        Field(Column(("Configurations",)), lambda score: NumberCell(f"{len(contests[_contest(score)]):,}")),
+        *map(choice, over),
+        Field(
+            Column(ctx.labels.metric_heading(chosen[0].metric, chosen[0].dataset), better=metric.better),
+            lambda score: ctx.formats.cell(score, spread_of(score)),
+            summary_of(ctx, shown),
+        ),
+    ]
+    lead = rich("How many configurations each method was given", shared(ctx, shown))
+    table = listing(ctx, "selection", rich(lead, ", the one chosen, and the score that chose it."), fields, places)
+    return abridged(ctx, table, len(shown), len(chosen), "choices", "all-configurations")
+
+
+def _figures(ctx: Context, sweep: Sweep, over: Sequence[str]) -> Iterator[Figure]:
+    numeric = [name for name in over if len({sweep.position(name, each) for each in sweep.along(name)}) > 1]
+    for name in numeric[:4]:
+        best = [_best(ctx, own) for own in grouped(sweep.along(name), partial(_at_level, sweep, name)).values()]
+        methods = drawn_methods(ctx, best)
+        places = for_panels(ctx, [score for score in best if score.method in methods])
+        others = listed(ctx.labels.factor(other) for other in over if other != name)
+        lead = sentence(
+            "the score that chose the configuration, against ", ctx.labels.factor(name), shared(ctx, flat(places))
+        )
+        caption: list[Part] = [
+            lead,
+            sentence("each point is at the best ", others) if others else None,
+            bands(ctx, places),
+            panels_note(places, best),
+            methods_note(methods, best, ctx),
+        ]
+        yield described(ctx.ids("sweep", name), caption, sweep.plot(ctx, name, places))
+    if not numeric and any(score.value is not None for score in sweep.scores):
+        yield _configurations(ctx, sweep)
+
+
+def _at_level(sweep: Sweep, name: str, score: Estimate) -> tuple[object, ...]:
+    return *_contest(score), sweep.position(name, score)
+
+
+def _best(ctx: Context, scores: Sequence[Estimate]) -> Estimate:
+    sign = ctx.catalog.metric(scores[0].metric, scores[0].dataset).sign
+    return max(scores, key=lambda score: sign * (score.value or 0))
+
+
+def _configurations(ctx: Context, sweep: Sweep) -> Figure:
+    valued = [score for score in sweep.scores if score.value is not None]
+    places = [
+        sorted(own, key=lambda each: not each.chosen)[:_MOST_CONFIGURATIONS] for own in for_panels(ctx, valued, most=4)
+    ]
+
+    def point(score: Estimate) -> Point:
+        form, label = (
+            ctx.formats.of(score),
+            f"{ctx.labels.method(score.method).text}: {', '.join(sweep.levels[score.key].values())}",
+        )
+        return Point(
+            label,
+            ctx.look(score.method),
+            form.plotted(score.value or 0),
+            form.span(score.low, score.high),
+            hollow=not score.chosen,
+        )
+
+    panels = tuple(
+        IntervalPlot(
+            panel_title(ctx, own[0], places),
+            score_axis(ctx, own[0]),
+            tuple(map(point, ctx.by_method(own))),
+        )
+        for own in places
+    )
+    lead = sentence("the score of each configuration", shared(ctx, flat(places)))
+    cut = (
+        f"Shown for {len(flat(places)):,} of {len(valued):,} configurations."
+        if len(flat(places)) < len(valued)
+        else None
+    )
+    caption: list[Part] = [lead, "Filled points were chosen.", intervals(ctx, flat(places)), cut]
+    return described(ctx.ids("sweep"), caption, panels)

@@ -1,0 +1,86 @@
+from reportgen.document.nodes import Table
+from reportgen.document.text import plain
+from tests.support.documents import document_of, field, findings_of, node, rows_of, sentences
+from tests.support.studies import runs
+
+PERCENT = {"accuracy": {"percent": True, "label": "Accuracy"}}
+
+
+def test_a_loss_is_stated_first_and_as_plainly_as_a_win():
+    found = findings_of(document_of(field({"new": 0.9, "weak": 0.8, "strong": 0.95}), ours="new", metrics=PERCENT))
+    assert found[0].startswith("new is worse than strong by 5.0 points of accuracy (95% CI 4.")
+    assert found[1].startswith("new beats weak by 10.0 points of accuracy (95% CI 9.")
+
+
+def test_an_open_difference_is_not_called_equal():
+    (found,) = findings_of(document_of(field({"new": 0.9, "near": 0.898}), ours="new", metrics=PERCENT))
+    assert "lead of new over near, 0.2 points of accuracy, is not established (p = " in found
+    assert "detects differences from" in found
+    assert "runs would settle it" in found
+
+
+def test_lower_is_better_is_respected():
+    found = findings_of(document_of(field({"new": 0.3, "old": 0.4}, "loss"), ours="new"))
+    assert found[0].startswith("new beats old by 0.100 in loss (95% CI 0.09")
+
+
+def test_an_unknown_direction_is_only_described():
+    text = " ".join(sentences(document_of(field({"new": 0.3, "old": 0.4}, "wobble"), ours="new").opening))
+    assert "significantly lower than that of old" in text
+    assert not any(word in text for word in ("better", "worse", "beats", "best"))
+
+
+def test_single_runs_are_said_to_be_untested():
+    (found,) = findings_of(document_of([*runs("new", [0.9]), *runs("old", [0.8])], ours="new"))
+    assert "new is ahead of old by 0.100" in found
+    assert "not tested" in found
+
+
+def test_a_loss_in_a_second_metric_reaches_page_one():
+    rows = [*field({"new": 0.9, "old": 0.8}), *field({"new": 0.5, "old": 0.6}, "recall")]
+    long = [
+        {"method": row["method"], "seed": row["seed"], "metric": name, "value": row[name]}
+        for row in rows
+        for name in row.keys() & {"accuracy", "recall"}
+    ]
+    found = findings_of(document_of(long, ours="new", metrics=["accuracy", "recall"]))
+    assert found[0].startswith("new is worse than old by 0.100 in recall")
+
+
+def test_many_datasets_are_counted_and_the_exception_named():
+    rows = [
+        row
+        for index in range(20)
+        for row in field({"new": 0.7 if index == 7 else 0.82 + index / 999, "old": 0.8}, dataset=f"d{index}")
+    ]
+    document = document_of(rows, ours="new", statistics={"resamples": 100})
+    found = findings_of(document)
+    assert found[0].endswith("on 1 of 20 datasets: d7.")
+    assert "better on 19, worse on 1" in found[1]
+    assert [block.id for block in document.opening if isinstance(block, Table)] == ["suite"]
+    assert len(rows_of(node(document, "results"))) == 20
+
+
+def test_at_most_six_findings():
+    means = {f"ours{index}": 0.6 + index / 20 for index in range(5)} | {"low": 0.5, "high": 0.95}
+    assert len(findings_of(document_of(field(means), ours=list(means)[:5]))) == 6
+
+
+def test_verdicts_lead_with_the_gravest():
+    claims = [{"id": "wins", "beats": "weak"}, {"id": "floor", "at_least": 0.95}]
+    document = document_of(field({"new": 0.9, "weak": 0.8}), ours="new", claims=claims, metrics=PERCENT)
+    items = node(document, "sec-verdicts").blocks[0].items
+    assert [item.status for item in items] == ["Contradicted", "Supported"]
+    assert "The accuracy of new is at least 95%" in plain(items[0].text)
+
+
+def test_the_remit_names_what_it_leaves_out():
+    lines = sentences(document_of(field({"a": 0.9}), remit={"goal": "find out", "kind": "experiment"}).opening)
+    assert lines[0] == "Remit: an experiment on a learning method. Goal: Find out."
+    assert "motivation" in lines[1]
+    assert "goal" not in lines[1]
+
+
+def test_one_unnamed_method_reads_well():
+    rows = [{"seed": seed, "accuracy": 0.9 + seed / 100} for seed in range(3)]
+    assert findings_of(document_of(rows)) == ["The accuracy is 0.910 (95% CI 0.885 to 0.935; 3 runs)."]
