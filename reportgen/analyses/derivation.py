@@ -26,7 +26,7 @@ class Derivation:
     """How a finding with no inference was computed, in a sentence."""
 
 
-def located(setting: Setting, analysis: str, statistic: str, cell: Cell, **more: Any) -> dict[str, Any]:
+def located(setting: Setting, analysis: str, statistic: str, cell: Cell, /, **more: Any) -> dict[str, Any]:
     """The fields that place a finding, its key included. `more` adds or replaces coordinates."""
     at = {
         "method": cell.method,
