@@ -10,6 +10,13 @@ from reportgen.document.paper.checklist import checklist
 from reportgen.document.paper.gaps import gaps
 from reportgen.document.paper.methods import methods
 from reportgen.document.paper.numbers import numbers
+from reportgen.document.review.brief import decision_brief
+from reportgen.document.review.errors import errors
+from reportgen.document.review.groups import groups
+from reportgen.document.review.partial_order import partial_order
+from reportgen.document.review.raters import raters
+from reportgen.document.review.replacing import replacing
+from reportgen.document.review.shift import shift
 from reportgen.document.sections.ablations import ablations
 from reportgen.document.sections.claims import claims
 from reportgen.document.sections.comparisons import comparisons
@@ -40,7 +47,12 @@ SECTIONS: tuple[SectionWriter, ...] = (
     selection,
     sensitivity,
     efficiency,
-    # groups, errors, shift
+    groups,
+    errors,
+    replacing,
+    raters,
+    shift,
+    partial_order,
     standard,
     methods,
 )
@@ -56,16 +68,17 @@ APPENDICES: tuple[SectionWriter, ...] = (
 def compose(report: Report) -> Document:
     ctx = Context(report)
     sections, answers = _written(ctx, SECTIONS), checklist(ctx)
+    appendices = _written(ctx, APPENDICES)
     return Document(
         title=report.study.title or "Evaluation report",
         authors=tuple(report.study.authors),
         venue=report.study.venue,
-        opening=opening(ctx),
+        opening=opening(ctx, decision_brief(ctx)),
         sections=sections,
-        appendices=(gaps(ctx, sections), *_written(ctx, APPENDICES)),
+        appendices=(gaps(ctx, sections), *appendices),
         checklist=answers,
         references=references((*sections, *answers)),
-        numbers=numbers(ctx),
+        numbers=numbers(ctx, (*sections, *appendices)),
         generator=report.generator,
     )
 

@@ -39,7 +39,7 @@ AWKWARD_NAMES = (
 _CLASSES = {
     "ieee": r"\documentclass[conference]{IEEEtran}",
     # Without cm-super, the fonts on which acmart falls back are bitmaps; Latin Modern has the same metrics.
-    "acm": r"\documentclass[sigconf,nonacm]{acmart}\usepackage{lmodern}",
+    "acm": r"\documentclass[sigconf,nonacm,balance=false]{acmart}\usepackage{lmodern}",
     "lncs": r"\documentclass{llncs}",
 }
 _FAULTS = re.compile(r"^(! .*|Overfull .*|.*Float too large.*|Missing character.*|.*multiply.defined.*)$", re.MULTILINE)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from operator import attrgetter
 
 from reportgen.document import wording
 from reportgen.document.context import Context
@@ -46,11 +47,23 @@ def _keys_in_prose(block: Block) -> Iterator[str]:
 
 def headline(ctx: Context, keys: Sequence[str], whereabouts: Whereabouts) -> Rich:
     findings = [ctx.report.finding(key) for key in keys]
-    shown = whereabouts.of(keys)
+    findings = _worst_first(ctx, findings)
+    shown = whereabouts.of([each.key for each in findings])
     statement = next(filter(None, (_statement(ctx, each) for each in findings)), ())
     if not statement:
         return sentence("This study holds evidence on it", bracketed(rich("see ", shown) if shown else None))
     return joined([sentence(statement), sentence("See ", shown) if shown else None])
+
+
+def _worst_first(ctx: Context, findings: list[Finding]) -> list[Finding]:
+    """Of the scores that are like the first, in other classes or on other datasets, bad news leads."""
+    first = findings[0]
+    if not (isinstance(first, Measured) and first.metric in {each.name for each in ctx.catalog.metrics}):
+        return findings
+    kind = attrgetter("analysis", "statistic", "method", "metric", "setting")
+    alike = [each for each in findings if isinstance(each, Measured) and kind(each) == kind(first)]
+    sign = ctx.catalog.metric(first.metric, first.dataset).sign
+    return [min(alike, key=lambda each: sign * (each.value or 0)), *findings]
 
 
 def _statement(ctx: Context, finding: Finding) -> Rich:
@@ -126,11 +139,13 @@ def _undominated(ctx: Context, finding: Valued) -> Rich:
     here = (finding.dataset, finding.metric, finding.setting, finding.group)
     rivals = [each for each in facts if (each.dataset, each.metric, each.setting, each.group) == here]
     unbeaten = [each for each in rivals if each.value]
+    scope = rich("With all metrics side by side", _where(ctx, finding), ", ")
     if len(unbeaten) == 1:
-        who = ctx.labels.method(unbeaten[0].method)
-        return rich(who, " is the only method that no other dominates", _where(ctx, finding))
-    counts = f"{len(unbeaten):,} of the {len(rivals):,} methods are dominated by no other"
-    return rich(counts, _where(ctx, finding), ", so a choice among them depends on what is valued")
+        return rich(
+            scope, "one method is at least as good as every other on each: ", ctx.labels.method(unbeaten[0].method)
+        )
+    counts = f"{len(unbeaten):,} of the {len(rivals):,} methods are outdone by no other on all at once"
+    return rich(scope, counts, ", so a choice among them depends on what is valued")
 
 
 _STATEMENTS: dict[tuple[str, str], Statement] = {

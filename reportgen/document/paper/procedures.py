@@ -77,10 +77,14 @@ def _use(finding: Measured) -> str:
 
 def test_sentences(tested: Iterable[Difference]) -> list[Rich]:
     """One for each kind of thing that was compared."""
-    return [
-        sentence(subject, " by ", _series(list(dict.fromkeys(map(_test_phrase, _of_each_design(alike))))))
-        for subject, alike in grouped(tested, _subject).items()
-    ]
+    sentences, previous = [], None
+    for subject, alike in grouped(tested, _subject).items():
+        phrases = list(dict.fromkeys(map(_test_phrase, _of_each_design(alike))))
+        sentences.append(
+            sentence(subject, " in the same way" if phrases == previous else rich(" by ", _series(phrases)))
+        )
+        previous = phrases
+    return sentences
 
 
 def _of_each_design(tested: Iterable[Difference]) -> Iterable[Difference]:

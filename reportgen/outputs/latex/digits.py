@@ -1,8 +1,8 @@
 """Pads the numbers of a column to one shape, so that centring them aligns their decimal points."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
@@ -54,7 +54,7 @@ def _room(shapes: set[str]) -> dict[str, str]:
 
 
 class _Slot:
-    """One number of each cell: the value, the SD, or an end of the interval."""
+    """One number of each cell: the value or the SD."""
 
     def __init__(self, numbers: Sequence[str]) -> None:
         self._before = _room({_halves(number)[0] for number in numbers})
@@ -66,24 +66,16 @@ class _Slot:
         return [Part("blank", self._before[whole]), Part("text", number), Part("blank", self._after[fraction])]
 
 
-def _numbers(cell: NumberCell) -> Iterator[tuple[str, str]]:
-    yield "value", cell.value
-    yield "sd", cell.sd
-    yield from zip(("low", "high"), cell.interval or (), strict=False)
+def _interval(cell: NumberCell) -> str:
+    """Its ends are not aligned with those of other rows: that would leave holes inside the brackets."""
+    return f"\u00a0[{cell.interval[0]},{_THIN}{cell.interval[1]}]" if cell.interval else ""
 
 
 class NumberColumn:
     """The shape that the numbers of one column share."""
 
     def __init__(self, cells: Sequence[NumberCell], font: Font) -> None:
-        found = defaultdict(list)
-        for cell in cells:
-            for slot, number in _numbers(cell):
-                found[slot].append(number)
-        self._value, self._sd, self._low, self._high = (_Slot(found[slot]) for slot in ("value", "sd", "low", "high"))
-        self._blank_sd = PLUS_MINUS + self._sd.blank if self._sd.blank else ""
-        self._blank_interval = f"\u00a0[{self._low.blank},{_THIN}{self._high.blank}]" if found["low"] else ""
-        # An SD and an interval in one column would leave a hole in each row, so they share their room.
+        self._value, self._sd = _Slot([cell.value for cell in cells]), _Slot([cell.sd for cell in cells])
         self._spread_room = _room({self._spread_shape(cell) for cell in cells})
         marks = max(sorted({printable("".join(cell.marks)) for cell in cells}), key=font.ems, default="")
         self.overhangs = len(marks) == 1
@@ -97,10 +89,8 @@ class NumberColumn:
         before, _, *parts = self._value.pad(cell.value)
         if cell.sd:
             parts += [Part("text", PLUS_MINUS), *self._sd.pad(cell.sd)]
-        if cell.interval:
-            low, high = self._low.pad(cell.interval[0]), self._high.pad(cell.interval[1])
-            parts += [Part("text", "\u00a0["), *low, Part("text", f",{_THIN}"), *high, Part("text", "]")]
-        parts = _merged([*parts, Part("blank", self._spread_room[self._spread_shape(cell)])])
+        parts += [Part("text", _interval(cell)), Part("blank", self._spread_room[self._spread_shape(cell)])]
+        parts = _merged(parts)
         # Marks stay beside the digits, and the blank room goes after them.
         cut = len(parts) - (bool(parts) and parts[-1].role == "blank")
         return AlignedNumber(
@@ -108,7 +98,7 @@ class NumberColumn:
         )
 
     def _spread_shape(self, cell: NumberCell) -> str:
-        return (self._blank_sd if cell.sd else "") + (self._blank_interval if cell.interval else "")
+        return (PLUS_MINUS + self._sd.blank if cell.sd else "") + _interval(cell).translate(_SHAPES)
 
     def _marks_of(self, cell: NumberCell) -> list[Part]:
         own = printable("".join(cell.marks))

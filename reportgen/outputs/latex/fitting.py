@@ -12,7 +12,7 @@ from reportgen.outputs.latex.grid import Grid, Wrapping, spanned
 from reportgen.outputs.venues import Venue
 
 POINTS_PER_INCH = 72.27
-USUAL_PADDING = 6.0
+_USUAL_PADDING = 6.0
 _SAFETY = 1.5
 _LEADING = {11: 13.0, 10: 12.0, 9: 11.0, 8: 9.5, 7: 8.5}
 
@@ -41,18 +41,20 @@ class Rung:
 
     def width(self, grid: Grid, indices: Sequence[int], padding: float = 0.0) -> float:
         """The least that these columns take, in points."""
-        gap = self.gap(padding or grid.least_padding)
+        gap = self.gap(padding or self._least_padding(grid))
         return (spanned(grid.floors(indices, self.wrapping, gap), gap) + grid.overhang(indices)) * self.em
 
     def holds(self, grid: Grid, indices: Sequence[int]) -> bool:
         return self.width(grid, indices) <= self.room
 
     def padding(self, grid: Grid, indices: Sequence[int]) -> float:
-        """The most \\tabcolsep that fits, up to the usual. Wrapped names get their room back first."""
-        natural = spanned([grid.columns[index].natural for index in indices], 0) * self.em
-        most = 4.0 if natural > self.room and self.wrapping is not Wrapping.PROSE else USUAL_PADDING
-        choices = (half / 2 for half in range(int(2 * most), int(2 * grid.least_padding), -1))
-        return next((each for each in choices if self.width(grid, indices, each) <= self.room), grid.least_padding)
+        """The most \\tabcolsep that fits, up to the usual."""
+        least = self._least_padding(grid)
+        choices = (half / 2 for half in range(int(2 * _USUAL_PADDING), int(2 * least), -1))
+        return next((each for each in choices if self.width(grid, indices, each) <= self.room), least)
+
+    def _least_padding(self, grid: Grid) -> float:
+        return round(2 * grid.least_padding * self.size) / 2
 
 
 def arrangements(grid: Grid, venue: Venue) -> list[tuple[Rung, Parts]]:

@@ -79,8 +79,8 @@ class Grid:
         self.ruler = ruler
         self.rows = [row for group in table.groups for row in group.rows]
         self.columns = [self._measured(index, column) for index, column in enumerate(table.columns)]
-        self.least_padding = 4.0 if any(each.numbers.overhangs for each in self.columns) else 3.0
-        """The least \\tabcolsep, in points."""
+        self.least_padding = 0.5 if any(each.numbers.overhangs for each in self.columns) else 0.33
+        """The least \\tabcolsep, in ems."""
 
     def overhang(self, indices: Sequence[int]) -> float:
         """The room after the last of these columns, for its marks."""

@@ -15,6 +15,8 @@ from reportgen.document.text import Cite, Code, Name, Number, Ref, Strong, Varia
 from reportgen.outputs.latex.escaping import breakable, escaped, is_lost
 
 _CITATION_KEY = re.compile(r"[A-Za-z0-9:._/+&?!*'-]+(, ?[A-Za-z0-9:._/+&?!*'-]+)*")
+# A caption's line should not end between a mark and its meaning.
+_AFTER_MARK = re.compile(r"(?<=[†‡§¶]:) ")
 _COMMANDS = {Strong: r"\textbf", Variable: r"\textit", Code: r"\texttt"}
 
 
@@ -85,7 +87,7 @@ class Printer:
     def _text(self, text: str, escape: Callable[[str], str]) -> str:
         if is_lost(text):
             self.lost.update(dict.fromkeys(word.strip(".,;:()") for word in text.split() if is_lost(word)))
-        return escape(text)
+        return escape(_AFTER_MARK.sub("\u00a0", text))
 
     def _reference(self, target: str) -> str:
         """A paper holds only some of the fragments, so a reference has words to fall back on."""

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import lru_cache
 
 from markupsafe import Markup
 
@@ -10,8 +11,11 @@ from reportgen.outputs.latex.escaping import escaped, with_math_plus
 from reportgen.problems import Problems, counted, quoted, some_of
 
 # TeX Live gives TeX 5 million words, of which LaTeX and a conference's class take up to half. A word holds one token.
-_MOST_TOKENS = 2_000_000
-_TOKENS_PER_FIELD = 3
+_MOST_TOKENS = 2_200_000
+_TOKENS_PER_MACRO = 2
+# The names of all macros share a pool of 6 million letters.
+_MOST_LETTERS = 3_500_000
+_COMMAND = re.compile(r"\\(?:[a-z]+|.)")
 _MATH = re.compile(r"\$([^$]+)\$")
 _UNREADABLE = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 
@@ -30,17 +34,18 @@ def marker(field: str) -> Markup:
 
 def entries(numbers: dict[str, dict[str, str]], problems: Problems) -> list[Entry]:
     keys = _citable(list(numbers), problems)
-    kept: list[Entry] = []
-    tokens = 0
     markers = {field: str(marker(field)) for field in field_names(numbers)}
+    kept: list[Entry] = []
+    tokens = letters = 0
     for key in keys:
-        texts = {markers[field]: _in_any_mode(text) for field, text in numbers[key].items()}
-        tokens += sum(len(text) + _TOKENS_PER_FIELD for text in numbers[key].values())
-        if tokens > _MOST_TOKENS:
+        fields = "".join(f"{markers[field]}{{{_in_any_mode(text)}}}" for field, text in numbers[key].items())
+        tokens += len(_COMMAND.sub("c", fields)) + _TOKENS_PER_MACRO
+        letters += len(key.encode(errors="replace")) + len("reportgen@key@")
+        if tokens > _MOST_TOKENS or letters > _MOST_LETTERS:
             message = f"TeX has room for {len(kept):,} of the {len(keys):,} findings, up to {quoted(key)}"
             problems.warn("latex/numbers.tex", message, "To cite a later one, report fewer metrics or baselines.")
             break
-        kept.append(Entry(Markup(key), Markup("".join(f"{name}{{{text}}}" for name, text in texts.items()))))
+        kept.append(Entry(Markup(key), Markup(fields)))
     return kept
 
 
@@ -48,6 +53,7 @@ def field_names(numbers: dict[str, dict[str, str]]) -> list[str]:
     return list({"value": None} | {field: None for fields in numbers.values() for field in fields})
 
 
+@lru_cache(maxsize=1 << 14)
 def _in_any_mode(text: str) -> str:
     """Digits that read the same in text and in a formula."""
     if text.replace(".", "").isdecimal():
