@@ -6,6 +6,7 @@ import typer
 
 from reportgen.cli.build import build
 from reportgen.cli.check import check
+from reportgen.cli.init import init
 from reportgen.cli.schema import schema
 from reportgen.cli.terminal import print_problems
 from reportgen.problems import StudyError
@@ -13,7 +14,7 @@ from reportgen.version import __version__
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 
-for command in (build, check, schema):
+for command in (build, check, init, schema):
     app.command()(command)
 
 

@@ -34,6 +34,12 @@ def load_study(study: StudyLike, ours: Sequence[str] = ()) -> Study:
     return _validated(data, origin)
 
 
+def study_in_text(text: str, root: Path) -> Study:
+    """The study that this manifest would be, were it saved in that folder."""
+    data, lines = parse_yaml(text, MANIFEST_NAME)
+    return _validated(data, Origin(root, MANIFEST_NAME, lines))
+
+
 def _written(study: StudyLike) -> tuple[Mapping[str, Any], Origin]:
     if isinstance(study, str | PathLike):
         return _from_path(Path(study))

@@ -30,7 +30,7 @@ def _read(file: File) -> Table:
     if run_id:
         table = _last_readings(file, table, [name for name in (run_id, "task_name") if name in table.columns])
     usual = {"method": "project_name", "run": run_id}
-    is_extended = any(file.request.is_role(name) for name in table.columns if name not in _RUN_IDS)
+    is_extended = any(map(file.request.is_role, set(table.columns) - {"project_name", *_RUN_IDS}))
     return replace(
         table,
         roles={} if is_extended else {role: name for role, name in usual.items() if name in table.columns},

@@ -1,0 +1,1 @@
+"""`reportgen init`: a folder of results to a commented manifest, or a copy of an example."""

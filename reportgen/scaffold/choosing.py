@@ -1,0 +1,113 @@
+"""Which families of files make up the study. A folder often holds the same results several times over."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from reportgen.evidence.sources.names import role_of
+from reportgen.scaffold.casting import Known
+from reportgen.scaffold.drafts import Draft, draft_of
+from reportgen.scaffold.survey import Survey
+from reportgen.scaffold.words import SPLITS, is_other_name, words_of
+
+
+@dataclass(frozen=True)
+class Choice:
+    used: Sequence[Draft]
+    """The main source comes first."""
+    unused: Sequence[Draft]
+
+
+def choices(surveys: Sequence[Survey]) -> Iterator[Choice]:
+    """The likeliest first: each main source with the others that add to it, then alone."""
+    drafts = [_with_truths(draft_of(survey, {}), surveys) for survey in surveys]
+    drafts = [draft for draft in drafts if _holds_results(draft)]
+    ranked = sorted(drafts, key=lambda draft: _merit(draft, drafts), reverse=True)
+    for main in ranked:
+        others = [draft for draft in ranked if draft is not main]
+        if len(used := _with_additions(main, others)) > 1:
+            yield Choice(used, [draft for draft in others if all(draft.survey is not each.survey for each in used)])
+        yield Choice([main], others)
+
+
+def _holds_results(draft: Draft) -> bool:
+    if draft.kind == "predictions":
+        return "prediction" not in draft.shape.roles or "truth" in draft.shape.roles or "join" in draft.source
+    has_roles = bool(draft.values("method") or draft.has_runs or draft.survey.first.table.costs)
+    return bool(draft.scores) and (draft.has_known_metric or has_roles)
+
+
+def _with_truths(draft: Draft, surveys: Sequence[Survey]) -> Draft:
+    """Predictions may leave their truths to a file of labels."""
+    roles = draft.shape.roles
+    if "prediction" not in roles or "item" not in roles or "truth" in roles:
+        return draft
+    for survey in surveys:
+        truths = [
+            each.name for each in survey.columns if role_of(each.name) == "truth" or is_other_name(each.name, "truth")
+        ]
+        if len(survey.files) == 1 and truths and survey.column(roles["item"].name):
+            join = {"path": survey.first.path, "by": roles["item"].name}
+            source = draft.source | {"join": join, "columns": draft.source.get("columns", {}) | {"truth": truths[0]}}
+            return replace(draft, source=source, guesses=draft.guesses | {"join": "the truths"})
+    return draft
+
+
+def _merit(draft: Draft, drafts: Sequence[Draft]) -> tuple[int, ...]:
+    """Single predictions beat the scores made from them, runs beat their means, and final scores beat logs."""
+    most_methods = max(len(each.values("method")) for each in drafts)
+    is_whole = not any(file.has_warnings for file in draft.survey.files)
+    compares = len(draft.values("method")) >= min(most_methods, 2)
+    runs = draft.survey.distinct(draft.casting.runs) * (len(draft.shape.scores) if draft.shape.wide else 1)
+    splits = SPLITS.intersection(word for name in (draft.survey.first.path, *draft.scores) for word in words_of(name))
+    return (
+        draft.has_known_metric,
+        compares,
+        draft.kind == "predictions" and is_whole,
+        draft.has_runs,
+        runs,
+        is_whole,
+        "test" in splits or not splits,
+        not splits <= {"train", "training"} or not splits,
+        not draft.values("step"),
+        len(draft.scores),
+    )
+
+
+def _with_additions(main: Draft, others: Sequence[Draft]) -> list[Draft]:
+    used = [_named(main, {}, "method")]
+    known = {role: used[0].values(role) for role in ("method", "dataset")}
+    for other in others:
+        if other.kind == main.kind and (_are_alike(main, other) or _holds_only_costs(other)):
+            draft = _named(_named(draft_of(other.survey, known), known, "method"), known, "dataset")
+            if _adds(draft, used):
+                used.append(draft)
+    return used
+
+
+def _named(draft: Draft, known: Known, role: str) -> Draft:
+    """Beside other sources, one with a single method needs that method's name."""
+    if draft.values(role) or not (name := draft.name_from_path(role, known)):
+        return draft
+    return replace(draft, source=draft.source | {"set": draft.source.get("set", {}) | {role: name}})
+
+
+def _are_alike(main: Draft, other: Draft) -> bool:
+    """A table of means may call the methods by other names, so new names alone do not make it an addition."""
+    same_name = main.survey.first.path.rpartition("/")[2] == other.survey.first.path.rpartition("/")[2]
+    same_columns = list(main.survey.first.table.columns) == list(other.survey.first.table.columns)
+    same_grain = (main.has_runs and other.has_runs) or (same_columns and (same_name or "/" in other.survey.first.path))
+    return same_grain and bool(main.scores & other.scores or main.kind == "predictions")
+
+
+def _holds_only_costs(draft: Draft) -> bool:
+    return draft.survey.first.table.metrics == () and bool(draft.survey.first.table.costs)
+
+
+def _adds(draft: Draft, used: Sequence[Draft]) -> bool:
+    """New methods, or the costs of the present ones."""
+    methods, present = draft.values("method"), frozenset().union(*(each.values("method") for each in used))
+    if not methods or not present:
+        return False
+    if _holds_only_costs(draft):
+        return methods <= present
+    return methods.isdisjoint(present) and bool(draft.values("dataset")) == bool(used[0].values("dataset"))

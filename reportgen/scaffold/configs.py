@@ -1,0 +1,51 @@
+"""The settings in a config file beside each run."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from reportgen.problems import StudyError
+from reportgen.readers.columns import Coded, as_column, encode
+from reportgen.readers.file import File, Request
+from reportgen.readers.registry import reader_for
+
+CONFIG_NAMES = (
+    ".hydra/config.yaml",
+    *(
+        f"{stem}.{suffix}"
+        for stem in ("hparams", "config", "args", "params", "opt")
+        for suffix in ("yaml", "yml", "json")
+    ),
+)
+_ABOUT_THE_MACHINE = re.compile(
+    r".*(dir|device|gpu|workers|port|host|time|date|output|save|log|wandb).*", re.IGNORECASE
+)
+
+
+class Configs(NamedTuple):
+    name: str
+    """Relative to each run's folder."""
+    settings: dict[str, Coded]
+    """Each setting, with a cell for each run."""
+
+
+def configs_beside(root: Path, folders: Sequence[str]) -> Configs | None:
+    """The first kind of config that every run has a readable one of."""
+    for name in CONFIG_NAMES if len(set(folders)) > 1 else ():
+        paths = [posixpath.join(folder, name) for folder in folders]
+        if all((root / path).is_file() for path in paths):
+            try:
+                records = [_settings(root, path) for path in paths]
+            except StudyError:
+                continue
+            keys = dict.fromkeys(key for record in records for key in record if not _ABOUT_THE_MACHINE.fullmatch(key))
+            return Configs(name, {key: encode(record.get(key) for record in records) for key in keys})
+    return None
+
+
+def _settings(root: Path, path: str) -> dict[str, str]:
+    file = File(str(root / path), path, Request(kind="join", is_config=True))
+    table = reader_for(file).read(file)
+    return {name: as_column(cells).coded.at(0) for name, cells in table.columns.items() if len(table)}

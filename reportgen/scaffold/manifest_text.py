@@ -1,0 +1,136 @@
+"""The commented manifest for a choice of sources."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from reportgen.evidence.known_costs import describe_cost
+from reportgen.evidence.known_metrics import split_of
+from reportgen.problems import counted, some_of
+from reportgen.report.catalog import Catalog
+from reportgen.scaffold.choosing import Choice
+from reportgen.scaffold.drafts import Draft
+from reportgen.scaffold.questions import QUESTIONS
+from reportgen.scaffold.words import OURS, are_splits, is_hyperparameter, words_of
+from reportgen.scaffold.yaml_lines import comment, entry, inline, remarked
+
+SCHEMA_NAME = "study.schema.json"
+GUESS = "guess"
+
+_MOST_UNUSED = 8
+_FIRST_TIMESTAMP = 1e9
+
+
+class ManifestText:
+    """The sources are analysed first. What they turn out to hold is then written down, for the author to edit."""
+
+    def __init__(self, choice: Choice, root: Path) -> None:
+        self.choice = choice
+        self.main = choice.used[0]
+        self.sources = [(draft, source) for draft in choice.used for source in draft.sources(root)]
+
+    def bare(self) -> str:
+        return _joined(self._sources(), self._factors(), self._groups(), self._costs(Catalog()))
+
+    def whole(self, catalog: Catalog) -> str:
+        head = [
+            f"# yaml-language-server: $schema={SCHEMA_NAME}",
+            f'# Check each line marked "{GUESS}", and answer what you can of the questions. Then: reportgen build .',
+        ]
+        blocks = (
+            self._sources(),
+            self._unused(),
+            _ours(catalog),
+            self._factors(),
+            self._select(catalog),
+            self._groups(),
+        )
+        return _joined(iter(head), *blocks, _metrics(catalog), self._costs(catalog)) + "\n" + QUESTIONS
+
+    def _sources(self) -> Iterator[str]:
+        yield f"{self.main.kind}:"
+        for draft, source in self.sources:
+            for index, (key, value) in enumerate(source.items()):
+                indent = "  " if len(self.sources) == 1 else "    " if index else "  - "
+                yield entry(key, value, _guess(draft.guesses.get(key, "")), indent)
+
+    def _unused(self) -> Iterator[str]:
+        if unused := self.choice.unused:
+            yield comment("Also found, and left out as a summary, a repeat or another experiment:")
+        for draft in unused[:_MOST_UNUSED]:
+            yield comment(f"  {described(draft)}")
+        if more := unused[_MOST_UNUSED:]:
+            yield comment(f"  and {len(more):,} more")
+
+    def _factors(self) -> Iterator[str]:
+        if factors := {name: levels for draft in self.choice.used for name, levels in draft.factors.items()}:
+            yield remarked("factors:", "Methods are compared within each level.")
+        for name, levels in factors.items():
+            tests = [level for level in levels if are_splits(levels) and "test" in words_of(level)]
+            yield entry(name, {"main": tests[0]} if tests else {}, _guess(some_of(levels)), "  ")
+
+    def _select(self, catalog: Catalog) -> Iterator[str]:
+        tuned = [each.name for each in catalog.factors if each.numeric and is_hyperparameter(each.name)]
+        if tuned:
+            by = next((name for name in sorted(self.main.scores) if split_of(name) == "validation"), "METRIC")
+            yield comment("Was this a sweep? Then pick each method's best configuration, in place of the factor:")
+            yield comment(entry("select", {"over": tuned, "by": by}))
+
+    def _groups(self) -> Iterator[str]:
+        if groups := self.main.groups:
+            yield entry("groups", groups, _guess("columns that describe the items"))
+        if clusters := self.main.clusters:
+            yield comment(f"Are items with one {clusters[0]} alike? Then the intervals are too narrow until you add")
+            yield comment(f"{entry('cluster', clusters[0])} to the columns of the predictions.")
+
+    def _costs(self, catalog: Catalog) -> Iterator[str]:
+        guessed = {cost.name: cost for name in self._likely_costs() if (cost := describe_cost(name, None))}
+        costs = {name: cost for name, cost in guessed.items() if cost.label != name} | {
+            cost.name: cost for cost in catalog.costs
+        }
+        if costs:
+            yield "costs:"
+        for name, cost in costs.items():
+            is_clear = bool(cost.unit) or cost.kind in ("parameters", "tokens")
+            options = {"kind": cost.kind, **({"unit": cost.unit} if cost.unit else {})}
+            yield entry(name, options, "" if is_clear else _guess("from its name. In which unit is it?"), "  ")
+
+    def _likely_costs(self) -> Iterator[str]:
+        """A time of over thirty years is a date."""
+        for name in self.main.likely_costs:
+            column = self.main.survey.column(name)
+            first = column.values[0] if column and "time" in words_of(name) else ""
+            if not (first.replace(".", "", 1).isdecimal() and float(first) > _FIRST_TIMESTAMP):
+                yield name
+
+
+def described(draft: Draft) -> str:
+    files = len(draft.survey.files)
+    return str(draft.source["path"]) + (
+        f" ({counted(files, 'folder' if draft.survey.first.is_folder else 'file')})" * (files > 1)
+    )
+
+
+def _guess(remark: str) -> str:
+    return f"{GUESS}: {remark}" if remark else ""
+
+
+def _joined(*blocks: Iterator[str]) -> str:
+    return "\n\n".join(filter(None, map("\n".join, blocks))) + "\n"
+
+
+def _ours(catalog: Catalog) -> Iterator[str]:
+    names = [method.name for method in catalog.methods]
+    if len(names) < 2:
+        return
+    if likely := [name for name in names if OURS.intersection(words_of(name))]:
+        yield entry("ours", min(likely, key=len), _guess("from its name"))
+    else:
+        yield remarked("# ours:", f"Which is yours, of {some_of(map(inline, names), 8)}?")
+
+
+def _metrics(catalog: Catalog) -> Iterator[str]:
+    if metrics := catalog.reported_metrics:
+        yield remarked("metrics:", "The first is the headline. Remove those that you do not report.")
+    for metric in metrics:
+        question = "Is higher better? Write {better: higher} or {better: lower}."
+        yield entry(metric.name, {}, f"{metric.better} is better" if metric.better else question, "  ")

@@ -1,0 +1,143 @@
+"""What a family's rows are: test items, single scores in long form, or runs with their metrics across."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from statistics import median
+
+from reportgen.evidence.known_metrics import is_well_known
+from reportgen.evidence.sources.names import is_index, role_of
+from reportgen.readers.numbers import read_number, split_spread
+from reportgen.scaffold.casting import Kind
+from reportgen.scaffold.discovery import PER_ITEM_FORMATS
+from reportgen.scaffold.layout import split_suffix
+from reportgen.scaffold.survey import Field, Survey
+from reportgen.scaffold.words import dataset_likeness, is_other_name, plain, words_of
+
+_OUTCOMES = ("correct", "is_correct", "passed", "success", "solved", "resolved", "score")
+_BOOLEANS = {"0", "1", "0.0", "1.0", "true", "false"}
+_NUMBERED_COLUMNS = {
+    "run": re.compile(r"((seed|run|trial)[-_ ]?)?\d+", re.IGNORECASE),
+    "fold": re.compile(r"(fold|split)[-_ ]?\d+", re.IGNORECASE),
+}
+_FEWEST_ITEMS = 10
+_ALIKE_RATIO = 5
+
+
+@dataclass(frozen=True)
+class Shape:
+    kind: Kind = "results"
+    roles: dict[str, Field] = field(default_factory=dict)
+    scores: Sequence[Field] = ()
+    """Columns that hold scores though their names do not say so."""
+    wide: str = ""
+    """The role that those columns' names play, if they are no metrics."""
+    metric: str = ""
+    """The metric, where only the file's name tells it."""
+
+
+def shape_of(survey: Survey) -> Shape:
+    table = survey.first.table
+    if table.metrics is not None or table.roles:
+        return Shape("predictions" if survey.first.format in PER_ITEM_FORMATS else "results")
+    return _items(survey) or _long(survey) or _wide(survey) or Shape(metric=_bare_metric(survey))
+
+
+def _called(fields: Iterable[Field], role: str) -> Field | None:
+    """A usual name is preferred."""
+    named = [each for each in fields if role_of(each.name) == role or is_other_name(each.name, role)]
+    return min(named, key=lambda each: role_of(each.name) != role, default=None)
+
+
+def _items(survey: Survey) -> Shape | None:
+    columns = survey.columns
+    roles = {role: each for role in ("item", "truth", "prediction") if (each := _called(columns, role))}
+    if "prediction" in roles:
+        return Shape("predictions", roles | _probability(survey, roles))
+    if "truth" in roles and (score := _probability(survey, roles)):
+        return Shape("predictions", roles | score)
+    if "item" not in roles:
+        return None
+    item = roles["item"]
+    outcomes = [each for each in columns if _is_outcome(each)]
+    others = [*survey.slots, *(each for each in columns if role_of(each.name) in ("method", "dataset", "run"))]
+    recurs = _FEWEST_ITEMS <= len(item.values) <= survey.rows / 2 and survey.divides(item, others)
+    if outcomes or (recurs and any(each.is_measure for each in columns)):
+        return Shape("predictions", {"item": item}, outcomes)
+    return None
+
+
+def _is_outcome(column: Field) -> bool:
+    is_named = plain(column.name) in _OUTCOMES or is_well_known(column.name)
+    return is_named and bool(column.values) and {value.lower() for value in column.values} <= _BOOLEANS
+
+
+def _probability(survey: Survey, roles: dict[str, Field]) -> dict[str, Field]:
+    """Only for truths that are 0 or 1, where it is plain which class a probability is for."""
+    score, truth = _called(survey.columns, "score"), roles.get("truth")
+    is_binary = truth is not None and {value.lower() for value in truth.values} <= _BOOLEANS
+    return {"score": score} if score and score.is_numeric and is_binary and not _is_outcome(score) else {}
+
+
+def _long(survey: Survey) -> Shape | None:
+    metric = _called((each for each in survey.columns if not each.is_numeric), "metric")
+    value = _called((each for each in survey.columns if each.is_numeric), "value")
+    return Shape(roles={"metric": metric, "value": value}) if metric and value else None
+
+
+def _bare_metric(survey: Survey) -> str:
+    is_bare = survey.first.levels and survey.column("value")
+    return (_metric_in_name(survey) or "score") if is_bare else ""
+
+
+def _wide(survey: Survey) -> Shape | None:
+    numeric = [each for each in survey.columns if each.is_numeric and not is_index(each.name)]
+    metric = _called((each for each in survey.columns if not each.is_numeric), "metric")
+    given = {"metric": metric} if metric else {}
+    named = "" if metric else _metric_in_name(survey)
+    for role, numbered in _NUMBERED_COLUMNS.items():
+        if len(scores := [each for each in numeric if numbered.fullmatch(each.name)]) > 1:
+            return Shape(roles=given, scores=scores, wide=role, metric=named)
+    scores = [each for each in numeric if not role_of(each.name)]
+    if len(scores) < 2 or any(is_well_known(each.name) for each in scores) or not _are_alike(scores):
+        return None
+    side = next((each for each in survey.columns if not each.is_numeric and each is not metric), None)
+    if side is None or not (wide := _across(survey, side, scores, bool(named or metric))):
+        return None
+    rows = {"method" if wide == "dataset" else "dataset": side}
+    return Shape(roles=given | rows, scores=scores, wide=wide, metric=named)
+
+
+def _across(survey: Survey, side: Field, scores: Sequence[Field], has_metric: bool) -> str:
+    """Whether the columns are methods or datasets; neither, if they may as well be metrics with unusual names."""
+    columns_likeness = dataset_likeness([each.name for each in scores])
+    if _called(survey.columns, "method") is side:
+        return "dataset" if has_metric or columns_likeness > 0 else ""
+    if _called(survey.columns, "method") or (survey.slots and columns_likeness >= 0 and not has_metric):
+        return ""
+    if _called([side], "dataset"):
+        return "method"
+    lean = dataset_likeness(side.values) - columns_likeness
+    if len(side.values) < survey.rows / len(survey.files) or not (lean or has_metric):
+        return ""
+    return "method" if (lean or len(side.values) - len(scores)) > 0 else "dataset"
+
+
+def _are_alike(scores: Sequence[Field]) -> bool:
+    def middle(column: Field) -> float:
+        numbers = (read_number(split_spread(text)[0]) for text in column.values[:100])
+        return median([abs(each.with_point or each.with_comma or 0) for each in numbers if each] or [0])
+
+    middles = list(map(middle, scores))
+    return max(middles) <= _ALIKE_RATIO * median(middles)
+
+
+def _metric_in_name(survey: Survey) -> str:
+    """`clacc_mean.csv` holds accuracies."""
+    names = {_metric_in(split_suffix(file.path.rpartition("/")[2])[0]) for file in survey.files}
+    return names.pop() if len(names) == 1 else ""
+
+
+def _metric_in(stem: str) -> str:
+    words = words_of(stem)
+    return next((word for word in words if is_well_known(word)), "accuracy" if any("acc" in w for w in words) else "")
