@@ -3,18 +3,17 @@
 It polls, because runs often land on a network file system, which sends no notice of another machine's writes.
 """
 
-import glob
 import os
-import re
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from reportgen.evidence.sources.patterns import find_files
 from reportgen.manifest import Study, load_study
 from reportgen.outputs.ledger import LEDGER, read_ledger
-from reportgen.problems import StudyError
+from reportgen.problems import Problems, StudyError
 
 Snapshot = dict[str, tuple[int, int, int]]
 
@@ -49,13 +48,13 @@ class _Inputs:
     def __init__(self, study_path: Path, out: Path) -> None:
         self._study_path = study_path
         self._out = out
-        self._patterns: list[str] = []
+        self._study: Study | None = None
         self._seconds_to_look = 0.0
 
     def read_manifest(self) -> None:
         """While the manifest is broken, the files of the last good one are watched."""
         with suppress(StudyError):
-            self._patterns = list(_patterns(load_study(self._study_path)))
+            self._study = load_study(self._study_path)
 
     def after_pause(self) -> Snapshot:
         # Looking at very many files takes only a small share of a core.
@@ -67,28 +66,27 @@ class _Inputs:
         outputs = {_identity(str(self._out / name))[0] for name in (LEDGER, *read_ledger(self._out))} - {0}
         path = self._study_path
         manifests = [path / "study.yaml", path / "study.yml"] if path.is_dir() else [path]
-        files = [*map(str, manifests), *(file for pattern in self._patterns for file in _files(pattern))]
+        files = [*map(str, manifests), *(_files(self._study) if self._study else ())]
         snapshot = {file: identity for file in files if (identity := _identity(file))[0] not in outputs}
         self._seconds_to_look = time.process_time() - started
         return snapshot
 
 
-def _patterns(study: Study) -> Iterator[str]:
+def _files(study: Study) -> Iterator[str]:
     sources = [*study.results, *study.predictions]
-    paths = [source.path for source in sources] + [source.join.path for source in sources if source.join]
-    for path in (*paths, *([study.templates] if study.templates else [])):
-        # A placeholder is one star, also beside another.
-        wild = re.sub(r"\**(?:\{[^{}]*\}\**)+", "*", re.sub(r"([?[])", r"[\1]", path))
-        yield str(Path(glob.escape(str(study.root))) / os.path.expanduser(wild))  # noqa: PTH111
+    patterns = [source.path for source in sources] + [source.join.path for source in sources if source.join]
+    for pattern in (*patterns, *([study.templates] if study.templates else [])):
+        with suppress(StudyError):
+            for match in find_files(study.root, pattern, "", Problems()):
+                # What is added to an SQLite database first goes to a file beside it.
+                beside = [f"{match.location}-wal"] if match.location.endswith((".db", ".sqlite", ".sqlite3")) else []
+                yield from _files_in(match.location) if match.is_folder else (match.location, *beside)
 
 
-def _files(pattern: str) -> Iterator[str]:
-    """A folder that matches stands for all that it holds. An SQLite database is first written to a file beside it."""
-    for match in glob.iglob(pattern, recursive=True):  # noqa: PTH207
-        if Path(match).is_dir():
-            yield from (f"{folder}/{name}" for folder, _, names in os.walk(match) for name in names if name[0] != ".")
-        else:
-            yield from (match, f"{match}-wal") if match.endswith((".db", ".sqlite")) else (match,)
+def _files_in(top: str) -> Iterator[str]:
+    for folder, folders, names in os.walk(top):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        yield from (f"{folder}/{name}" for name in names if not name.startswith("."))
 
 
 def _identity(file: str) -> tuple[int, int, int]:

@@ -1,6 +1,7 @@
 """The output formats, each imported only when it is asked for."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -31,19 +32,27 @@ def render(
 
         warn_of_unused(overrides, problems)
     rendering = Rendering(report, problems, _compose, figures, overrides)
-    files: Files = {}
-    for name in FORMATS:
-        if name in formats:
-            announce(f"Writing {_TITLES[name]}")
-            files |= _output(name)(rendering)
-    if set(formats) - {"json"}:
-        files |= sheet_files(rendering.document)
-    return files
+    wanted = [name for name in FORMATS if name in formats]
+    with _paper_figures_meanwhile(rendering, wanted):
+        written = {name: _write(name, rendering) for name in wanted if name != "latex"}
+    if "latex" in wanted:
+        written["latex"] = _write("latex", rendering)
+    files = {path: content for name in wanted for path, content in written[name].items()}
+    return files | sheet_files(rendering.document) if set(wanted) - {"json"} else files
 
 
-def _output(name: str) -> Output:
+def _paper_figures_meanwhile(rendering: Rendering, formats: Sequence[str]) -> AbstractContextManager[None]:
+    if not ("latex" in formats and {"html", "pdf"} & set(formats)):
+        return nullcontext()
+    from reportgen.outputs.figures import drawing_for_the_paper
+
+    return drawing_for_the_paper(rendering)
+
+
+def _write(name: str, rendering: Rendering) -> Files:
+    announce(f"Writing {_TITLES[name]}")
     output: Output = _json if name == "json" else import_module(f"reportgen.outputs.{name}").render
-    return output
+    return output(rendering)
 
 
 def _json(rendering: Rendering) -> Files:

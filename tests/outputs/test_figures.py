@@ -18,10 +18,11 @@ from reportgen.document.figures import (
     RankPlot,
     ScatterPlot,
 )
-from reportgen.outputs.figures import drawn
-from reportgen.outputs.figures.artist import style_for
+from reportgen.outputs.figures import drawing_for_the_paper, drawn
+from reportgen.outputs.figures.artist import draw_all, style_for
 from reportgen.outputs.figures.canvas import Box, Dots, Stroke
 from reportgen.outputs.figures.grid import arranged
+from reportgen.outputs.figures.helper import drawing_elsewhere
 from reportgen.outputs.figures.placing import spread
 from reportgen.outputs.figures.scales import scale_of
 from reportgen.outputs.venues import VENUES
@@ -156,3 +157,18 @@ def test_ticks_are_exact_and_short(axis, values, labels):
 def test_labels_move_as_little_as_they_can():
     assert spread([50, 50, 10], [10, 10, 10], 0, 100) == [45, 55, 10]
     assert spread([1, 2], [10, 10], 0, 100) == [5, 15]
+
+
+def test_a_second_process_draws_the_same_bytes():
+    figures = [figure for figure in GALLERY if figure.id in ("curves", "ranks", "matrix", "awkward-frontier")]
+    with drawing_elsewhere(figures, "icml") as fetch:
+        here = draw_all(figures, "pdf", "icml")
+        assert fetch() == here
+
+
+def test_figures_are_drawn_here_if_no_second_process_starts(monkeypatch, tmp_path):
+    monkeypatch.setattr("sys.executable", str(tmp_path / "no-python"))
+    rendering = nodes.rendering_with(*GALLERY[:3])
+    with drawing_for_the_paper(rendering):
+        pass
+    assert len(drawn(rendering, "pdf")) == 3

@@ -1,4 +1,4 @@
-"""One Figure to one Drawing, whatever the user's own matplotlib settings are."""
+"""Figures to Drawings, whatever the user's own matplotlib settings are."""
 
 import json
 import warnings
@@ -34,17 +34,22 @@ def style_for(kind: Kind, venue_name: str | None, figures: Sequence[Figure]) -> 
     return Style(*widths, (venue.text_height - _CAPTION_INCHES) * 72, large, small, venue.outline_figure_text, ours)
 
 
-def draw(figure: Figure, kind: Kind, style: Style) -> Drawing:
-    with own_settings():
-        picture = arranged(figure.panels, style)
-        content = painted(picture, kind, style.outlines)
-        missing = "".join(sorted(style.small.missing(json.dumps(figure.panels, default=vars, ensure_ascii=False))))
+def draw_all(figures: Sequence[Figure], kind: Kind, venue_name: str | None) -> dict[str, Drawing]:
+    style = style_for(kind, venue_name, figures)
+    with _own_settings():
+        return {figure.id: _draw(figure, kind, style) for figure in figures}
+
+
+def _draw(figure: Figure, kind: Kind, style: Style) -> Drawing:
+    picture = arranged(figure.panels, style)
+    content = painted(picture, kind, style.outlines)
+    missing = "".join(sorted(style.small.missing(json.dumps(figure.panels, default=vars, ensure_ascii=False))))
     inches = picture.scale / 72
     return Drawing(content, picture.width * inches, picture.height * inches, picture.wide, missing)
 
 
 @contextmanager
-def own_settings() -> Iterator[None]:
+def _own_settings() -> Iterator[None]:
     with mpl.rc_context(), warnings.catch_warnings(), silenced("fontTools", "matplotlib"):
         mpl.rcdefaults()
         mpl.rcParams.update(_SETTINGS)

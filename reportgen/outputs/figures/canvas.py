@@ -81,6 +81,8 @@ class Key:
     pen: Pen
     line: bool = False
     marker: bool = True
+    general: bool = False
+    """Explains a kind of mark and not a method, and so comes last."""
 
 
 @dataclass

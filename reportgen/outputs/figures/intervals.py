@@ -52,6 +52,7 @@ class Intervals(Plot):
         self._names = [self.small.wrapped(name, room, 3) for name, _ in self._rows]
         self.left = max(map(self.small.width, self._names), default=0) + 6 if slot.names_rows else 4
         self._has_runs = any(len(point.runs) > 1 for point in panel.points)
+        self._marks_ours = not all(point.look.ours or point.row for point in panel.points)
         self._scale = _scale(panel)
 
     def draw(self, canvas: Canvas, width: float) -> None:
@@ -76,7 +77,7 @@ class Intervals(Plot):
     def _draw_row(self, canvas: Canvas, name: str, points: Sequence[Point], y: float, step: float, area: Box) -> None:
         first = points[0]
         if self.slot.names_rows:
-            colour = text_colour(self.style.pen(first.look)) if first.look.ours and not first.row else INK
+            colour = text_colour(self.style.pen(first.look)) if first.look.ours and self._marks_ours else INK
             canvas.write(name, (-5, y), self.small, "right", colour=colour)
         if not first.row:
             canvas.add(Stroke([[(0, y), (area.right, y)]], replace(GRID_LINE, dash=(1.5, 3))))

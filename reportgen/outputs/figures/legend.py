@@ -9,7 +9,8 @@ _BETWEEN = 10.0
 
 
 def legend(keys: Iterable[Key], lettering: Lettering, width: float) -> Canvas:
-    entries = [(key, lettering.wrapped(key.label, width - 28)) for key in dict.fromkeys(keys)]
+    ordered = sorted(dict.fromkeys(keys), key=lambda key: key.general)
+    entries = [(key, lettering.wrapped(key.label, width - 28)) for key in ordered]
     widths = [_sample_width(key) + 3 + lettering.width(text) + _BETWEEN for key, text in entries]
     canvas = Canvas()
     columns = _columns(widths, width + _BETWEEN)

@@ -28,7 +28,7 @@ class Lines(XYPlot):
         x = scale_of(panel.x, [x for line in self._lines for x in line.x], margin=0.035)
         y = scale_of(panel.y, [y for line in self._lines for y in line.y], bands + level)
         square = panel.reference == "diagonal"
-        height = min(max(slot.width * (0.7 if square else 0.52), 84), 170 if square else 150)
+        height = min(max(slot.width * (0.75 if square else 0.56), 104), 170 if square else 150)
         super().__init__(slot, (panel.x, panel.y), (x, y), height)
         self._named = [line for line in panel.lines if line.x and line.role == "main" and line.label]
         self._names = self._end_names()
@@ -70,7 +70,7 @@ class Lines(XYPlot):
             canvas.keys += [Key(line.label, self.style.pen(line.look), line=True) for line in self._named]
         for role, name in _ROLE_NAMES.items():
             if any(line.role == role for line in self._lines):
-                canvas.keys.append(Key(name, _faint(Pen(MUTED), role), line=True, marker=False))
+                canvas.keys.append(Key(name, _faint(Pen(MUTED), role), line=True, marker=False, general=True))
         self.write_title(canvas, self._panel.title, width)
 
     def _draw_reference(self, canvas: Canvas, area: Box) -> None:

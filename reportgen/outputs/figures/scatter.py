@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from reportgen.document.figures import ScatterPlot, Spot
-from reportgen.outputs.figures.canvas import XY, Box, Canvas, Dots, Key, Label, Stroke
+from reportgen.outputs.figures.canvas import XY, Box, Canvas, Dots, Key, Label, Mark, Stroke
 from reportgen.outputs.figures.lines import staircase
 from reportgen.outputs.figures.placing import NEAR, Placer, along, nearest
 from reportgen.outputs.figures.plot import Slot, XYPlot
@@ -15,6 +15,7 @@ from reportgen.outputs.figures.style import FAINT, INK, LEADER, MUTED, REFERENCE
 
 _FEW = 16
 """Up to this many spots, each has its method's look and its name."""
+_FEW_IN_A_GRID = 5
 _FILLS: dict[str, Fill] = {"frontier": "full", "within_noise": "pale", "dominated": "hollow"}
 _STANDINGS = {"frontier": "on the frontier", "within_noise": "within noise of it", "dominated": "dominated"}
 _CROWD = {
@@ -57,7 +58,7 @@ class Scatter(XYPlot):
             if self.x.shows(spot.x) and self.y.shows(spot.y):
                 dots[self._pen(spot)].append(self._at(spot, width))
         canvas.add(*(Dots(points, pen) for pen, points in dots.items()))
-        self._write_names(canvas, area, [path for stroke in strokes for path in stroke.paths])
+        self._name_spots(canvas, area, [path for stroke in strokes for path in stroke.paths])
         self._explain_standings(canvas)
         self.write_title(canvas, self._panel.title, width)
 
@@ -83,22 +84,30 @@ class Scatter(XYPlot):
         ]
         return Stroke(paths, replace(self._pen(spot).solid, width=0.7), area)
 
-    def _write_names(self, canvas: Canvas, area: Box, paths: Sequence[Sequence[XY]]) -> None:
+    def _name_spots(self, canvas: Canvas, area: Box, paths: Sequence[Sequence[XY]]) -> None:
+        """A few spots are all named where they lie, or else all in the legend."""
         width = area.right
         solid = [self._at(spot, width) for spot in (*self._detailed, *([] if self._few else self._frontier))]
-        faint = [self._at(spot, width) for spot in self._panel.spots]
-        room = Box(2, -2, width + self.right, area.bottom - 1)
-        placer = Placer(room, solid, faint + _points_of(paths), crowded=not self._few)
-        for spot in self._worth_naming(width):
-            name = self.small.wrapped(spot.label, max(width * 0.42, 70))
-            at, pen = self._at(spot, width), self._pen(spot)
-            if box := placer.place(at, self.small.width(name), self.small.height(name)):
-                canvas.add(Label(name, box, self.small, "left", text_colour(pen) if spot in self._detailed else INK))
-                if (length := math.dist(at, end := nearest(box.grown(0.5), at))) >= NEAR - 0.75:
-                    start = (at[0] + (end[0] - at[0]) * 3 / length, at[1] + (end[1] - at[1]) * 3 / length)
-                    canvas.add(Stroke([[start, end]], LEADER))
-            elif spot in self._detailed:
-                canvas.keys.append(Key(spot.label, self.style.pen(spot.look)))
+        faint = [self._at(spot, width) for spot in self._panel.spots] + _points_of(paths)
+        placer = Placer(Box(2, -2, width + self.right, area.bottom - 1), solid, faint, crowded=not self._few)
+        cramped = self._few and not self.slot.alone and len(self._panel.spots) > _FEW_IN_A_GRID
+        names = [] if cramped else [self._name(spot, placer, width) for spot in self._worth_naming(width)]
+        if self._few and (cramped or not all(names)):
+            canvas.keys += [Key(spot.label, self.style.pen(spot.look)) for spot in self._panel.spots if spot.label]
+        else:
+            canvas.add(*(mark for marks in names for mark in marks))
+
+    def _name(self, spot: Spot, placer: Placer, width: float) -> list[Mark]:
+        name, at = self.small.wrapped(spot.label, max(width * 0.42, 70)), self._at(spot, width)
+        box = placer.place(at, self.small.width(name), self.small.height(name))
+        if not box:
+            return []
+        label = Label(name, box, self.small, "left", text_colour(self._pen(spot)) if spot in self._detailed else INK)
+        length = math.dist(at, end := nearest(box.grown(0.5), at))
+        if length < NEAR - 0.75:
+            return [label]
+        start = (at[0] + (end[0] - at[0]) * 3 / length, at[1] + (end[1] - at[1]) * 3 / length)
+        return [label, Stroke([[start, end]], LEADER)]
 
     def _worth_naming(self, width: float) -> list[Spot]:
         """Ours first. In a crowd, then the frontier's ends and a few spots spread between them."""
@@ -118,7 +127,7 @@ class Scatter(XYPlot):
         for standing, name in _STANDINGS.items():
             if standing in present:
                 pen = Pen(MUTED, 0.7, fill=_FILLS[standing]) if self._few else replace(_CROWD[standing], width=0.7)
-                canvas.keys.append(Key(name, pen, line=standing == "frontier"))
+                canvas.keys.append(Key(name, pen, line=standing == "frontier", general=True))
 
 
 def _points_of(paths: Sequence[Sequence[XY]]) -> list[XY]:

@@ -1,32 +1,66 @@
 """Draws each figure of a rendering once."""
 
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
 from reportgen.document.figures import Figure
 from reportgen.outputs.figures.drawing import Drawing, Kind
+from reportgen.outputs.figures.helper import drawing_elsewhere
 from reportgen.outputs.fonts import named_characters
-from reportgen.outputs.rendering import Rendering
 from reportgen.progress import announce
 
+if TYPE_CHECKING:
+    from reportgen.outputs.rendering import Rendering
 
-def drawn(rendering: Rendering, kind: Kind) -> dict[str, Drawing]:
+_WORTH_A_PROCESS = 3
+
+
+def drawn(rendering: "Rendering", kind: Kind) -> dict[str, Drawing]:
     """By figure id. Empty where the rendering has no figures."""
     if kind not in rendering.drawings:
-        rendering.drawings[kind] = _draw_all(rendering, kind)
+        _keep(rendering, kind, _draw_here(rendering, kind))
     return rendering.drawings[kind]
 
 
-def _draw_all(rendering: Rendering, kind: Kind) -> dict[str, Drawing]:
-    figures = [block for block in rendering.document.walk() if isinstance(block, Figure) and block.panels]
-    if not (rendering.figures and figures):
+@contextmanager
+def drawing_for_the_paper(rendering: "Rendering") -> Iterator[None]:
+    """Has another core draw the PDF figures during the block, where that pays."""
+    figures = _figures(rendering)
+    if len(figures) < _WORTH_A_PROCESS or _cores() < 2 or getattr(sys, "frozen", False):
+        yield
+        return
+    with drawing_elsewhere(figures, rendering.document.venue) as fetch:
+        yield
+        if drawings := fetch():
+            _keep(rendering, "pdf", drawings)
+
+
+def _figures(rendering: "Rendering") -> list[Figure]:
+    blocks = rendering.document.walk() if rendering.figures else ()
+    return [block for block in blocks if isinstance(block, Figure) and block.panels]
+
+
+def _draw_here(rendering: "Rendering", kind: Kind) -> dict[str, Drawing]:
+    if not (figures := _figures(rendering)):
         return {}
     announce("Drawing figures")
-    from reportgen.outputs.figures.artist import draw, style_for
+    from reportgen.outputs.figures.artist import draw_all
 
-    style = style_for(kind, rendering.document.venue, figures)
-    drawings = {figure.id: draw(figure, kind, style) for figure in figures}
+    return draw_all(figures, kind, rendering.document.venue)
+
+
+def _keep(rendering: "Rendering", kind: Kind, drawings: dict[str, Drawing]) -> None:
+    rendering.drawings[kind] = drawings
     if missing := {each for drawing in drawings.values() for each in drawing.missing}:
         rendering.problems.warn(
             "latex/figures",
             f"no installed font has {named_characters(missing)}, so the figures show code points in their place",
             "Install a TrueType font that has them, or set a `label` in other letters.",
         )
-    return drawings
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -54,12 +54,13 @@ def aligned(cells: Sequence[NumberCell]) -> list[Digits]:
 
 def _pieces(cell: NumberCell) -> tuple[str, ...]:
     sd = (" ±", f" {cell.sd}") if cell.sd else ("", "")
-    interval = (f" [{cell.interval[0]},", f" {cell.interval[1]}]") if cell.interval else ("", "")
-    return cell.value or _DASH, *sd, *interval
+    return cell.value or _DASH, *sd, " [{}, {}]".format(*cell.interval) if cell.interval else ""
 
 
 def _halves(piece: str) -> tuple[float, float]:
-    """The widths on each side of the decimal point, or of where it would be."""
+    """The widths on each side of the decimal point, or of where it would be. An interval lines up at its bracket."""
+    if piece.startswith(" ["):
+        return 0.0, em_width(piece)
     whole = _WHOLE.match(piece)
     cut = whole.end() if whole and whole.end() else 0 if piece.startswith(".") else len(piece)
     return em_width(piece[:cut]), em_width(piece[cut:])

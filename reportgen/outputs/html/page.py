@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,8 @@ from reportgen.outputs.rendering import Rendering
 from reportgen.outputs.sheets import sheet_path
 from reportgen.outputs.templating import Templates
 
+_LONG_WORD = re.compile(r"([^ \n]{40,})")
+_BREAKABLE = Markup('<span class="long-word">%s</span>')
 _FONTS = Markup("<fonts/>")
 """Stands where the fonts go, because they hold only the characters of the finished page. Escaping keeps
 it out of a user's text."""
@@ -30,6 +33,7 @@ def html_templates(overrides: Path | None) -> Templates:
         "base64": _base64,
         "sheet_path": sheet_path,
         "parts": whole,
+        "words": _words,
     }
     return Templates(overrides, _printable, filters, autoescape=True)
 
@@ -58,6 +62,12 @@ class Page:
 
 def _base64(content: bytes) -> Markup:
     return Markup(base64.b64encode(content).decode())
+
+
+def _words(text: str) -> Markup:
+    """Marks each word so long that it may have to be broken."""
+    pieces = _LONG_WORD.split(without_controls(text))
+    return Markup().join(_BREAKABLE % piece if at % 2 else piece for at, piece in enumerate(pieces))
 
 
 def _printable(value: Any) -> Any:

@@ -12,8 +12,18 @@ from reportgen.outputs.html.digits import Digits
 from reportgen.outputs.html.tables import Part, whole
 from reportgen.outputs.page import FULL_WIDTH, TEXT_WIDTH
 
-_LADDER = ((9.5, 0.6), (9.5, 0.35), (8.5, 0.35), (7.5, 0.3))
-"""Type sizes in points, each with the padding beside a cell in em."""
+_LADDER = (
+    (TEXT_WIDTH, 9.5, 0.6),
+    (TEXT_WIDTH, 9.5, 0.4),
+    (TEXT_WIDTH, 9.0, 0.4),
+    (FULL_WIDTH, 9.5, 0.55),
+    (FULL_WIDTH, 9.0, 0.4),
+    (FULL_WIDTH, 8.5, 0.35),
+    (FULL_WIDTH, 7.5, 0.3),
+)
+"""The room and the type size in points, and the padding beside a cell in em."""
+_COMFORTABLE = 19.0
+"""Text that would have to wrap narrower than this sends its table into the margins."""
 _SPLIT = (8.5, 0.35)
 _LONGEST_WORD = 13.0
 _NARROWEST = {"label": 11.0, "prose": 11.0, "number": 6.0, "mark": 6.0}
@@ -29,37 +39,45 @@ class _Need:
     least: float
     most: float
 
+    @property
+    def wraps(self) -> bool:
+        return self.most > _NARROWEST["label"] + _SLACK
+
 
 def fitted(table: Table) -> list[Part]:
     [part] = whole(table)
     needs = _needs(part)
-    for size, padding in _LADDER:
-        if _least(needs, padding) * size <= FULL_WIDTH:
-            return [_sized(part, size, padding)]
+    for room, size, padding in _LADDER:
+        if _least(needs, padding, comfortably=room == TEXT_WIDTH) * size <= room:
+            return [_sized(part, room, size, padding)]
     stub = list(range(min(table.stub, len(needs) - 1)))
-    return [_sized(part.only([*stub, *share]), *_SPLIT) for share in _shares(part, needs, len(stub))]
+    return [_sized(part.only([*stub, *share]), FULL_WIDTH, *_SPLIT) for share in _shares(part, needs, len(stub))]
 
 
-def _least(needs: Sequence[_Need], padding: float) -> float:
-    return sum(need.least + 2 * padding for need in needs)
+def _least(needs: Sequence[_Need], padding: float, comfortably: bool = False) -> float:
+    widths = (
+        max(need.least, min(need.most, _COMFORTABLE)) if comfortably and need.wraps else need.least for need in needs
+    )
+    return sum(widths) + 2 * padding * len(needs)
 
 
-def _sized(part: Part, size: float, padding: float) -> Part:
-    """A table reaches into the margins only where staying in the text's width would wrap it much."""
+def _sized(part: Part, room: float, size: float, padding: float) -> Part:
     needs = _needs(part)
-    least, extra = _least(needs, padding) * size, sum(need.most - need.least for need in needs) * size
-    room = TEXT_WIDTH if least + extra * 0.75 <= TEXT_WIDTH else FULL_WIDTH
-    # Shared by the square root, so that one long paragraph does not starve the other columns.
-    gains = [0.0] * len(needs)
-    spare = max(room - least, 0) / size
-    for at in sorted(range(len(needs)), key=lambda at: needs[at].most - needs[at].least):
-        wants = [need.most - need.least for need in needs]
-        rest = sum(want**0.5 for want, gain in zip(wants, gains, strict=True) if not gain)
-        gains[at] = min(wants[at], spare * wants[at] ** 0.5 / rest) if rest else 0.0
-        spare -= gains[at]
+    least = _least(needs, padding) * size
+    gains = _shared(max(room - least, 0) / size, [need.most - need.least for need in needs])
     size *= min(1.0, room / least)
     widths = [round((need.least + gain + 2 * padding) * size, 2) for need, gain in zip(needs, gains, strict=True)]
     return replace(part, widths=widths, size=round(size, 2), padding=padding)
+
+
+def _shared(spare: float, wants: Sequence[float]) -> list[float]:
+    """By the square root of each want, so that one long paragraph does not starve the other columns."""
+    gains = [0.0] * len(wants)
+    order = sorted((at for at, want in enumerate(wants) if want), key=lambda at: wants[at])
+    for done, at in enumerate(order):
+        gains[at] = min(wants[at], spare * wants[at] ** 0.5 / sum(wants[other] ** 0.5 for other in order[done:]))
+        spare -= gains[at]
+    return gains
 
 
 def _shares(part: Part, needs: Sequence[_Need], stub: int) -> list[list[int]]:
