@@ -23,7 +23,10 @@ OWN_FORMATS = {
     ("cost", "ratio"): STANDALONE,
     ("curve", "fit"): NumberFormat(2),
     ("curve", "size_needed"): NumberFormat(0),
+    ("errors", "calibration_error"): NumberFormat(3),
     ("ratings", "agreement"): NumberFormat(2),
+    ("shift", "flips"): NumberFormat(1, scale=100, percent=True),
+    ("shift", "movement"): STANDALONE,
     ("suite", "friedman"): NumberFormat(1),
     ("suite", "mean_rank"): NumberFormat(2),
     ("suite", "optimality_gap"): NumberFormat(3),
@@ -157,7 +160,7 @@ class Formats:
     def _scores(self) -> dict[str, list[Estimate]]:
         """An unreported metric has no summaries, and takes its digits from where it does appear."""
         found: dict[str, list[Estimate]] = {}
-        for analysis in ("curve", "selection", "summary"):
+        for analysis in ("errors", "curve", "selection", "summary"):
             found |= _by_metric(self._report.select(Estimate, analysis, "score"))
         return found
 
