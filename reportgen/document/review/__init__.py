@@ -1,0 +1,1 @@
+"""The sections of a review: groups, errors, replacing a model, raters, shift and the partial order."""

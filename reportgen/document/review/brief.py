@@ -1,0 +1,91 @@
+"""Page one of a review: what a decision on a model needs, beside the claims and the open gaps."""
+
+from collections.abc import Iterator
+
+from reportgen.document.context import Context
+from reportgen.document.duels import Duel
+from reportgen.document.nodes import Item
+from reportgen.document.prose import bracketed, grouped, joined, listed, rich, sentence
+from reportgen.document.review import buckets, confusions, group_statements, replacing, shift, two_kinds
+from reportgen.document.review.focus import first_spot, leading_methods, on, who
+from reportgen.document.tables import Tone
+from reportgen.document.text import Ref, Rich
+from reportgen.report.findings import Difference
+
+
+def decision_brief(ctx: Context) -> tuple[Item, ...]:
+    if ctx.study.remit.focus != "application":
+        return ()
+    return tuple(item for part in (_overall, _worst_group, _errors, _breakage, _shift) for item in part(ctx))
+
+
+def _item(ctx: Context, status: str, text: Rich, tone: Tone, section: str) -> Item:
+    return Item(rich(text, bracketed(Ref(ctx.ids.section(section)))), status, tone)
+
+
+def _tone(difference: Difference | None) -> Tone:
+    if difference is None or not difference.significant or difference.better is None:
+        return "neutral"
+    return "good" if difference.better else "bad"
+
+
+def _overall(ctx: Context) -> Iterator[Item]:
+    """Against the baseline that leaves the least to be said for the method."""
+    found = first_spot(ctx, [each for each in ctx.comparisons if each.p is not None and each.better is not None])
+    own = [each for each in found if each.method in leading_methods(ctx, found, 1)]
+    if not own:
+        return
+    rivals = grouped(own, lambda each: each.baseline).values()
+    hardest = min(rivals, key=lambda tests: sum({"good": 1, "bad": -1}.get(_tone(each), 0) for each in tests))
+    outcomes, first = grouped(hardest, lambda each: Duel(each, each.method).outcome), hardest[0]
+    words = {
+        "worse": "significantly worse in ",
+        "better": "significantly better in ",
+        "not established": "not clearly different in ",
+    }
+
+    def metrics(tests: list[Difference]) -> Rich:
+        if len(tests) == len(hardest) > 2:
+            return (f"all {len(tests)} metrics",)
+        return listed(ctx.labels.metric_in_text(each.metric, each.dataset) for each in tests)
+
+    parts = (
+        rich(words[outcome], metrics(tests))
+        for outcome, tests in sorted(outcomes.items(), key=lambda each: list(words).index(each[0]))
+    )
+    text = sentence(
+        "against ", who(ctx, first.baseline), on(ctx, first), ", ", who(ctx, first.method), " is ", joined(parts, "; ")
+    )
+    tone: Tone = "bad" if "worse" in outcomes else "good" if "better" in outcomes else "caution"
+    yield _item(ctx, "Overall", text, tone, "comparisons")
+
+
+def _worst_group(ctx: Context) -> Iterator[Item]:
+    if (method := group_statements.subject(ctx)) is None:
+        return
+    worst = group_statements.leading_worst(ctx, method)
+    verdicts = [group_statements.stands_out(ctx, each) for each in worst]
+    said = [group_statements.worst_statement(ctx, each) for each in worst]
+    lagging, regressions = group_statements.lagging(ctx, method), group_statements.regressions(ctx, method)
+    if lagging and not any(verdicts):
+        said.append(group_statements.lagging_statement(ctx, method))
+    said.append(group_statements.regression_statement(ctx, method))
+    yield _item(ctx, "Worst group", joined(said), "bad" if lagging or regressions else "neutral", "groups")
+
+
+def _errors(ctx: Context) -> Iterator[Item]:
+    cost, difference = two_kinds.cost_statement(ctx)
+    kinds = two_kinds.statement(ctx) or confusions.statement(ctx) or buckets.statement(ctx)
+    if cost or kinds:
+        yield _item(ctx, "Cost of errors" if cost else "Errors", joined([cost, kinds]), _tone(difference), "errors")
+
+
+def _breakage(ctx: Context) -> Iterator[Item]:
+    for lead in replacing.overall(ctx)[:1]:
+        tone: Tone = "bad" if lead.net < 0 else "caution" if lead.broken else "good"
+        yield _item(ctx, "What breaks", replacing.statement(ctx, lead), tone, "replacing")
+
+
+def _shift(ctx: Context) -> Iterator[Item]:
+    for place in shift.headline_places(ctx)[:1]:
+        yield _item(ctx, "Shift", shift.statement(ctx, place), _tone(shift.of_ours(ctx, place)[0]), "shift")

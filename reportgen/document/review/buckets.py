@@ -1,0 +1,110 @@
+"""Signed regression error by bucket of the truth."""
+
+from reportgen.document import wording
+from reportgen.document.context import Context
+from reportgen.document.contrasts import intervals
+from reportgen.document.figures import Axis, Figure, IntervalPlot
+from reportgen.document.listing import field_cell
+from reportgen.document.places import flat, panel_title, panels_note
+from reportgen.document.prose import bracketed, grouped, joined, rich, sentence
+from reportgen.document.review.focus import (
+    at,
+    by_spot,
+    cell_notes,
+    leading_methods,
+    left_out,
+    of_methods,
+    on,
+    score_cell,
+    who,
+)
+from reportgen.document.review.names import group_name, level_name
+from reportgen.document.review.points import hollow_note, score_point
+from reportgen.document.tables import Column, RowGroup, Table, TextCell
+from reportgen.document.text import Rich, plain
+from reportgen.report.findings import Estimate
+
+_TOWARDS_THE_MEAN = "Any imperfect predictor overshoots low truths and falls short of high ones; compare the sizes."
+
+
+def _every(ctx: Context) -> list[Estimate]:
+    return [each for each in ctx.report.select(Estimate, "errors", "score") if each.metric == "mean_error"]
+
+
+def _spots(ctx: Context) -> list[list[Estimate]]:
+    return by_spot(ctx, [each for each in _every(ctx) if each.value is not None])
+
+
+def statement(ctx: Context) -> Rich:
+    if not (spots := _spots(ctx)):
+        return ()
+    own = of_methods(ctx, spots[0], leading_methods(ctx, spots[0], 1))
+    largest = max(own, key=lambda each: abs(each.value or 0))
+    side = "high" if (largest.value or 0) > 0 else "low"
+    size = rich(ctx.formats.number(largest), bracketed(wording.interval(ctx, largest)))
+    overall = at(ctx.report.select(Estimate, "errors", "bias"), largest, largest.method)
+    against = rich(", against ", ctx.formats.number(overall[0]), " over all items") if overall else None
+    whose = rich("the mean error of ", who(ctx, largest.method), on(ctx, largest))
+    return sentence(
+        whose, " is largest for ", group_name(largest.group), f", where it predicts too {side}: ", size, against
+    )
+
+
+def figure(ctx: Context) -> Figure | None:
+    if not (spots := _spots(ctx)[:2]):
+        return None
+    methods = leading_methods(ctx, flat(spots), 4)
+
+    def panel(spot: list[Estimate]) -> IntervalPlot:
+        rows = grouped(spot, lambda each: plain(group_name(each.group)))
+        points = (
+            score_point(ctx, each, row, dodged=len(methods) > 1)
+            for row, own in rows.items()
+            for each in of_methods(ctx, own, methods)
+        )
+        return IntervalPlot(
+            panel_title(ctx, spot[0], spots), Axis("Prediction minus truth"), tuple(points), reference=0.0
+        )
+
+    shown = of_methods(ctx, flat(spots), methods)
+    lead = sentence("Mean signed error by bucket of the truth", on(ctx, shown[0]) if len(spots) == 1 else None)
+    caption = joined(
+        [lead, intervals(ctx, shown), hollow_note(shown), _TOWARDS_THE_MEAN, panels_note(spots, _every(ctx))]
+    )
+    return Figure(ctx.ids("signed-error"), caption, plain(joined([lead, statement(ctx)])), tuple(map(panel, spots)))
+
+
+def table(ctx: Context) -> Table | None:
+    if not (spots := _spots(ctx)):
+        return None
+    first, methods = spots[0][0], ctx.in_order(leading_methods(ctx, spots[0], 3))
+    overall = at(ctx.report.select(Estimate, "errors", "bias"), first)
+    buckets = grouped(of_methods(ctx, spots[0], methods), lambda each: level_name(each.group["truth"]))
+
+    def rows(named: dict[str, list[Estimate]]) -> RowGroup:
+        cells = ((name, {each.method: each for each in own}, own[-1]) for name, own in named.items() if own)
+        return RowGroup(
+            tuple(
+                (
+                    TextCell((name,)),
+                    field_cell(ctx, last, "n"),
+                    *(score_cell(ctx, own.get(method)) for method in methods),
+                )
+                for name, own, last in cells
+            )
+        )
+
+    shown = flat(list(buckets.values()))
+    cut = left_out(len(shown), len(_every(ctx)), "results")
+    return Table(
+        ctx.ids("error-by-bucket"),
+        joined([sentence("Prediction minus truth, by bucket of the truth", on(ctx, first)), intervals(ctx, shown)]),
+        (
+            Column(("Truth",), "label"),
+            Column((f"{first.unit}s".capitalize(),)),
+            *(Column(ctx.labels.method_row(each)) for each in methods),
+        ),
+        (rows(buckets), rows({"All": of_methods(ctx, overall, methods)})),
+        notes=(*cell_notes(shown), *cut),
+        full_data=ctx.ids("scores-by-truth") if cut else "",
+    )

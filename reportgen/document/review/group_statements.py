@@ -1,0 +1,122 @@
+"""What the groups say, in sentences."""
+
+from collections.abc import Sequence
+
+from reportgen.document import wording
+from reportgen.document.context import Context
+from reportgen.document.duels import amount
+from reportgen.document.prose import bracketed, grouped, joined, listed, rich, sentence
+from reportgen.document.review.focus import by_spot, leading_methods, on, who
+from reportgen.document.review.names import group_name
+from reportgen.document.text import Rich
+from reportgen.problems import counted
+from reportgen.report.findings import FEW_ITEMS_CAVEAT, Difference, Estimate, Located
+
+
+def is_bad(finding: Difference) -> bool:
+    return finding.significant and finding.better is False
+
+
+def metrics_by_interest(ctx: Context) -> list[str]:
+    """Those that a claim makes of every group, then the headline, then the rest."""
+    columns = {column for grouping in ctx.study.groupings for column in grouping}
+    return list(
+        dict.fromkeys([*(claim.metric for claim in ctx.report.claims if claim.in_every in columns), *ctx.metrics])
+    )
+
+
+def lagging(ctx: Context, method: str) -> list[Difference]:
+    """The groups in which a method does significantly worse than on its other items."""
+    found = ctx.at_main(ctx.report.select(Difference, "groups", "against_rest"))
+    return [each for each in found if each.method == method and is_bad(each)]
+
+
+def subject(ctx: Context) -> str | None:
+    return next(iter(leading_methods(ctx, ctx.report.select(Estimate, "groups", "worst"), 1)), None)
+
+
+def leading_worst(ctx: Context, method: str) -> list[Estimate]:
+    """On the first dataset, for the claimed and the headline metrics: the worst of all groupings' worst groups."""
+    own = [each for each in ctx.report.select(Estimate, "groups", "worst") if each.method == method]
+    by_metric = grouped(next(iter(by_spot(ctx, own)), []), lambda each: each.metric)
+    ranked = [name for name in metrics_by_interest(ctx) if name in by_metric]
+    headline = next((position for position, name in enumerate(ranked) if name in ctx.metrics[:1]), 0)
+    return [_worst(ctx, by_metric[name]) for name in ranked[: min(headline + 1, 2)]]
+
+
+def _worst(ctx: Context, findings: Sequence[Estimate]) -> Estimate:
+    """A handful of items will often be the worst by chance, so a larger group goes first."""
+    sign = ctx.catalog.metric(findings[0].metric, findings[0].dataset).sign
+    return min(findings, key=lambda each: (FEW_ITEMS_CAVEAT in each.caveats, sign * (each.value or 0)))
+
+
+def _same_place(a: Located, b: Located) -> bool:
+    return (a.method, a.dataset, a.metric, a.setting, a.group) == (b.method, b.dataset, b.metric, b.setting, b.group)
+
+
+def stands_out(ctx: Context, worst: Estimate) -> bool | None:
+    """Whether it differs significantly from the other items; None where that was not tested."""
+    tests = ctx.report.select(Difference, "groups", "against_rest")
+    return next((is_bad(each) for each in tests if _same_place(each, worst) and each.p is not None), None)
+
+
+def worst_statement(ctx: Context, worst: Estimate) -> Rich:
+    overall, metric = ctx.score_of(worst.method, worst), ctx.labels.metric_in_text(worst.metric, worst.dataset)
+    size = counted(worst.counts.get("item", 0), "item")
+    details = bracketed(wording.interval(ctx, worst), f"only {size}" if FEW_ITEMS_CAVEAT in worst.caveats else None)
+    against = rich(", against ", wording.score(ctx, overall), " overall") if overall else None
+    chance = "; that gap may be chance" if stands_out(ctx, worst) is False else None
+    return sentence(
+        "the ", metric, rich(" of ", who(ctx, worst.method)), on(ctx, worst), " is worst for ", group_name(worst.group),
+        ": ", wording.score(ctx, worst), details, against, chance,
+    )  # fmt: skip
+
+
+def lagging_statement(ctx: Context, method: str) -> Rich:
+    tests = [each for each in ctx.report.select(Difference, "groups", "against_rest") if each.method == method]
+    if not any(each.p is not None for each in tests):
+        return ()
+    behind = grouped(lagging(ctx, method), lambda each: tuple(each.group.items()))
+    if not behind:
+        return sentence("In no group is ", who(ctx, method), " significantly worse than on the other items")
+    ranked = sorted(behind.values(), key=lambda own: min(each.p_adjusted or 0 for each in own))
+
+    def described(own: Sequence[Difference]) -> Rich:
+        metrics = dict.fromkeys(ctx.labels.metric_in_text(each.metric, each.dataset) for each in own)
+        datasets = len({each.dataset for each in own})
+        where = f"on {counted(datasets, 'dataset')}" if datasets > 1 else rich(on(ctx, own[0]))
+        return rich(
+            group_name(own[0].group),
+            bracketed(joined([listed(metrics, 3), where if datasets > 1 else None])),
+            None if datasets > 1 else where,
+        )
+
+    return sentence(
+        who(ctx, method), " is significantly worse than on the other items for ", listed(map(described, ranked), 3)
+    )
+
+
+def regressions(ctx: Context, method: str) -> list[Difference]:
+    """The groups in which it is significantly worse than a baseline, the surest first."""
+    found = ctx.at_main(ctx.report.select(Difference, "groups", "difference"))
+    return sorted((each for each in found if each.method == method and is_bad(each)), key=lambda each: each.p or 0)
+
+
+def regression_statement(ctx: Context, method: str) -> Rich:
+    tested = [
+        each
+        for each in ctx.report.select(Difference, "groups", "difference")
+        if each.method == method and each.p is not None
+    ]
+    if not tested:
+        return ()
+    if not (worse := regressions(ctx, method)):
+        baselines = dict.fromkeys(each.baseline for each in tested)
+        rival = who(ctx, next(iter(baselines))) if len(baselines) == 1 else ("a baseline",)
+        return sentence("In no group is ", who(ctx, method), " significantly worse than ", rival)
+    first = worse[0]
+    more = f" The same holds in {counted(len(worse) - 1, 'more comparison')} within groups." if worse[1:] else None
+    core = rich(
+        who(ctx, method), " is worse than ", who(ctx, first.baseline), on(ctx, first), " by ", amount(ctx, first)
+    )
+    return rich(sentence("For ", group_name(first.group), ", ", core, wording.evidence(ctx, first)), more)

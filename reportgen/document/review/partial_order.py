@@ -1,0 +1,160 @@
+"""The section on the partial order: who dominates whom, and who cannot be ranked without weights."""
+
+from collections.abc import Sequence
+
+from reportgen.document.context import Context, place_of
+from reportgen.document.nodes import Section
+from reportgen.document.places import shared, title
+from reportgen.document.prose import bracketed, grouped, joined, listed, rich, sentence
+from reportgen.document.review.focus import at, by_spot, first_spot, on, section, who
+from reportgen.document.sheets import sheet
+from reportgen.document.tables import Cell, Column, NumberCell, RowGroup, Table, TextCell
+from reportgen.document.text import Rich
+from reportgen.report.findings import Estimate, Fact, Series
+
+_MOST_METHODS = 12
+_MOST_SPOTS = 12
+
+_MEANING = (
+    "One method dominates another if it is no worse on any criterion and better on one. "
+    "The scores are taken as they stand, without a test, and nothing is averaged."
+)
+
+
+def partial_order(ctx: Context) -> Section | None:
+    by_metrics, by_groups = (
+        ctx.report.select(Fact, "dominance", name) for name in ("undominated", "undominated_in_groups")
+    )
+    if not (by_metrics or by_groups):
+        return None
+    spots = by_spot(ctx, by_metrics)
+    said = [
+        _across_metrics(ctx, spots[0]) if spots else (),
+        _elsewhere(spots),
+        _across_groups(ctx, by_groups),
+        (_MEANING,),
+    ]
+    table = _spot_table(ctx, spots) if len(spots) > 2 else _method_table(ctx, spots)
+    facts = sheet(ctx, "dominance", [*by_metrics, *by_groups], ("statistic", "value"))
+    return section(ctx, "partial-order", "Partial order", said, table, facts)
+
+
+def _unbeaten(facts: Sequence[Fact]) -> list[str]:
+    return [each.method for each in facts if each.value]
+
+
+def _names(ctx: Context, methods: Sequence[str], most: int = 4) -> Rich:
+    return listed((who(ctx, method) for method in ctx.in_order(methods)), most)
+
+
+def _across_metrics(ctx: Context, facts: Sequence[Fact]) -> Rich:
+    unbeaten, first = _unbeaten(facts), facts[0]
+    lead = rich(f"across the {first.details['metrics']} metrics", on(ctx, first), ", ")
+    if len(unbeaten) == 1:
+        others = [each.method for each in facts if not each.value]
+        return sentence(
+            lead,
+            who(ctx, unbeaten[0]),
+            " dominates ",
+            _names(ctx, others) if len(others) <= 2 else f"all {len(others):,} other methods",
+        )
+    leads = _leads(ctx, first, unbeaten)
+    if not leads:
+        return sentence(lead, _names(ctx, unbeaten), " tie, and no method dominates them")
+    return sentence(lead, _names(ctx, unbeaten), " cannot be ranked without weights: ", listed(leads, 3))
+
+
+def _leads(ctx: Context, where: Fact, methods: Sequence[str]) -> list[Rich]:
+    """Which of these methods is alone the best in which metrics."""
+    scores = [each for each in at(ctx.scores, where) if each.method in methods and each.value is not None]
+    best: list[Estimate] = []
+    for own in grouped(scores, lambda each: each.metric).values():
+        sign = ctx.catalog.metric(own[0].metric, own[0].dataset).sign
+        ranked = sorted(own, key=lambda each: -sign * (each.value or 0))
+        best += ranked[:1] if sign and ranked[1:] and ranked[0].value != ranked[1].value else []
+    return [
+        rich(
+            who(ctx, method),
+            " leads in ",
+            listed((ctx.labels.metric_in_text(each.metric, each.dataset) for each in own), 3),
+        )
+        for method, own in grouped(best, lambda each: each.method).items()
+    ]
+
+
+def _elsewhere(spots: Sequence[Sequence[Fact]]) -> Rich:
+    if len(spots) < 2:
+        return ()
+    noun = "settings" if any(own[0].setting for own in spots) else "datasets"
+    settled = sum(len(_unbeaten(own)) == 1 for own in spots)
+    return (f"One method dominates all others in {settled:,} of the {len(spots):,} {noun}.",)
+
+
+def _across_groups(ctx: Context, every: Sequence[Fact]) -> Rich:
+    by_metric = list(grouped(first_spot(ctx, every), place_of).values())
+    if not by_metric:
+        return ()
+    first = by_metric[0][0]
+    outcomes = grouped(by_metric, lambda own: _unbeaten(own)[0] if len(_unbeaten(own)) == 1 else None)
+
+    def outcome(method: str | None, places: Sequence[Sequence[Fact]]) -> Rich:
+        metrics = listed((ctx.labels.metric_in_text(own[0].metric, own[0].dataset) for own in places), 3)
+        return rich("no method" if method is None else who(ctx, method), " dominates in ", metrics)
+
+    return sentence(
+        "across the groups", on(ctx, first), ", ", joined((outcome(*each) for each in outcomes.items()), "; ")
+    )
+
+
+def _spot_table(ctx: Context, spots: Sequence[Sequence[Fact]]) -> Table:
+    shown = spots[:_MOST_SPOTS]
+    firsts = [own[0] for own in shown]
+    rows = tuple(
+        (TextCell(title(ctx, own[0], firsts)), NumberCell(f"{len(own):,}"), TextCell(_names(ctx, _unbeaten(own))))
+        for own in shown
+    )
+    columns = (Column(("Where",), "label"), Column(("Methods",)), Column(("Dominated by none",), "prose"))
+    cut = bracketed(f"the first {len(shown)} of {len(spots):,}") if len(shown) < len(spots) else ()
+    caption = sentence("The methods that no other dominates across the metrics", shared(ctx, firsts), cut)
+    return Table(
+        ctx.ids("partial-order"), caption, columns, (RowGroup(rows),), full_data=ctx.ids("dominance") if cut else ""
+    )
+
+
+def _method_table(ctx: Context, spots: Sequence[Sequence[Fact]]) -> Table | None:
+    """Two methods need only the sentence, and of very many only the undominated ones are named."""
+    if not spots or max(map(len, spots)) < 3:
+        return None
+    orders, firsts = ctx.report.select(Series, "dominance", "order"), [own[0] for own in spots]
+    if max(map(len, spots)) > _MOST_METHODS:
+        return _spot_table(ctx, spots)
+
+    def rows(facts: Sequence[Fact]) -> tuple[tuple[Cell, ...], ...]:
+        edges = {pair for order in at(orders, facts[0]) for pair in zip(*order.columns.values(), strict=True)}
+        methods = [each.method for each in sorted(facts, key=lambda each: int(each.details["dominated_by"] or 0))]
+        return tuple(row(method, [other for other in methods if other != method], edges) for method in methods)
+
+    def row(method: str, others: list[str], edges: set[tuple[object, ...]]) -> tuple[Cell, ...]:
+        above = [other for other in others if (other, method) in edges]
+        beside = [other for other in others if other not in above and (method, other) not in edges]
+        return TextCell(ctx.labels.method_row(method)), *(
+            TextCell(_names(ctx, each, 3) or ("none",)) for each in (above, beside)
+        )
+
+    columns = (
+        Column(("Method",), "label"),
+        Column(("Dominated by",), "prose"),
+        Column(("Incomparable or tied with",), "prose"),
+    )
+    caption = joined(
+        [
+            sentence("The partial order across the metrics", shared(ctx, firsts)),
+            "A method dominates those that its row does not name.",
+        ]
+    )
+    return Table(
+        ctx.ids("partial-order"),
+        caption,
+        columns,
+        tuple(RowGroup(rows(own), title(ctx, own[0], firsts)) for own in spots),
+    )

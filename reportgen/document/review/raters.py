@@ -1,0 +1,173 @@
+"""The section on raters: their agreement, and the scores against each of them."""
+
+from collections.abc import Iterator, Sequence
+
+from reportgen.document import wording
+from reportgen.document.context import Context
+from reportgen.document.contrasts import intervals
+from reportgen.document.figures import Figure, IntervalPlot
+from reportgen.document.listing import field_cell
+from reportgen.document.nodes import Section
+from reportgen.document.prose import bracketed, grouped, joined, listed, rich, sentence
+from reportgen.document.review.focus import (
+    at,
+    cell_notes,
+    first_spot,
+    leading_methods,
+    left_out,
+    of_methods,
+    on,
+    score_cell,
+    section,
+    who,
+)
+from reportgen.document.review.names import group_name, grouped_sheet, short
+from reportgen.document.review.points import hollow_note, score_axis, score_point
+from reportgen.document.sheets import SCORE_FIELDS
+from reportgen.document.tables import Column, RowGroup, Table, TextCell
+from reportgen.document.text import Rich, plain
+from reportgen.problems import counted
+from reportgen.report.findings import Estimate, Fact
+
+_MOST_RATERS = 12
+_DEPENDABLE, _TENTATIVE = 0.8, 0.667
+"""Krippendorff's own conventions."""
+
+
+def raters(ctx: Context) -> Section | None:
+    agreements, every = (ctx.report.select(Estimate, "ratings", name) for name in ("agreement", "score"))
+    if not agreements:
+        return None
+    scores = ctx.headline(first_spot(ctx, every))
+    rows = _rows(ctx, scores)
+    said = [text for each in ctx.at_main(agreements)[:3] for text in _agreement(ctx, each)]
+    return section(
+        ctx,
+        "raters",
+        "Raters",
+        [*said, *_dependence(ctx, scores)],
+        _table(ctx, rows, len(every)) if rows else None,
+        _figure(ctx, rows, joined(_dependence(ctx, scores))) if rows else None,
+        grouped_sheet(ctx, "rater-scores", [*agreements, *every], ("statistic", *SCORE_FIELDS)),
+    )
+
+
+def _agreement(ctx: Context, alpha: Estimate) -> Iterator[Rich]:
+    if alpha.value is None:
+        yield from ((caveat,) for caveat in alpha.caveats)
+        return
+    reading = (
+        "is dependable"
+        if alpha.value >= _DEPENDABLE
+        else "bears only tentative conclusions"
+        if alpha.value >= _TENTATIVE
+        else "is too low to take the labels as settled"
+    )
+    value = rich("Krippendorff’s α = ", ctx.formats.number(alpha))
+    whose = f"the agreement of the {counted(alpha.counts.get('rater', 0), 'rater')}"
+    yield sentence(
+        whose,
+        on(ctx, alpha),
+        bracketed(value, wording.interval(ctx, alpha)),
+        f" {reading}, by Krippendorff’s convention",
+    )
+    for contested, tied in zip(
+        *(at(ctx.report.select(Fact, "ratings", name), alpha) for name in ("contested", "tied")), strict=True
+    ):
+        ties = rich("; they tie on ", ctx.formats.number(tied), ", which the scores leave out") if tied.value else None
+        yield sentence(
+            "They differ on ", ctx.formats.number(contested), f" of {counted(contested.n or 0, 'item')}", ties
+        )
+
+
+def _dependence(ctx: Context, scores: Sequence[Estimate]) -> Iterator[Rich]:
+    own = [each for each in of_methods(ctx, scores, leading_methods(ctx, scores, 1)) if each.value is not None]
+    if not own:
+        return
+    whose = rich("the ", ctx.labels.metric_in_text(own[0].metric, own[0].dataset), " of ", who(ctx, own[0].method))
+    parts = [
+        rich(wording.score(ctx, each), f" on {each.group['agreement']} items")
+        for each in own
+        if "agreement" in each.group
+    ]
+    against = sorted((each for each in own if "rater" in each.group), key=lambda each: each.value or 0)
+    if len(against) > 1:
+        parts.append(
+            rich(
+                "from ",
+                wording.score(ctx, against[0]),
+                " to ",
+                wording.score(ctx, against[-1]),
+                " against single raters",
+            )
+        )
+    yield sentence(whose, " is ", listed(parts)) if parts else ()
+
+
+def _label(finding: Estimate) -> str:
+    if "agreement" in finding.group:
+        return f"Majority, {finding.group['agreement']} items"
+    return (
+        f"Rater {short(finding.group['rater'])}"
+        if "rater" in finding.group
+        else f"Raters with {plain(group_name(finding.group))}"
+    )
+
+
+def _rows(ctx: Context, scores: Sequence[Estimate]) -> dict[str, list[Estimate]]:
+    """What is taken for the truth: each leading method's score against it."""
+    if not scores:
+        return {}
+    methods = leading_methods(ctx, scores, 3)
+    rows = grouped(of_methods(ctx, scores, methods), _label)
+    single = [label for label, own in rows.items() if "rater" in own[0].group]
+    dropped = set(sorted(single, key=lambda label: -(rows[label][0].n or 0))[_MOST_RATERS:])
+    overall = [found for method in ctx.in_order(methods) if (found := ctx.score_of(method, scores[0]))]
+    kept = {label: own for label, own in rows.items() if label not in dropped}
+    return ({"Majority, all items" if len(single) < len(rows) else "All raters": overall} if overall else {}) | kept
+
+
+def _lead(ctx: Context, first: Estimate) -> Rich:
+    return sentence(
+        ctx.labels.metric_heading(first.metric, first.dataset),
+        on(ctx, first),
+        ", by whose labels are taken as the truth",
+    )
+
+
+def _table(ctx: Context, rows: dict[str, list[Estimate]], total: int) -> Table:
+    shown = [each for own in rows.values() for each in own]
+    methods = ctx.in_order(each.method for each in shown)
+    body = tuple(
+        (
+            TextCell((label,)),
+            field_cell(ctx, own[-1], "n"),
+            *(score_cell(ctx, next((each for each in own if each.method == name), None)) for name in methods),
+        )
+        for label, own in rows.items()
+    )
+    cut = left_out(sum(each.analysis == "ratings" for each in shown), total, "scores")
+    return Table(
+        ctx.ids("raters"),
+        joined([_lead(ctx, shown[0]), intervals(ctx, shown)]),
+        (
+            Column(("Truth",), "label"),
+            Column((f"{shown[0].unit}s".capitalize(),)),
+            *(Column(ctx.labels.method_row(name)) for name in methods),
+        ),
+        (RowGroup(body),),
+        notes=(*cell_notes(shown), *cut),
+        full_data=ctx.ids("rater-scores") if cut else "",
+    )
+
+
+def _figure(ctx: Context, rows: dict[str, list[Estimate]], seen: Rich) -> Figure | None:
+    shown = [(label, each) for label, own in rows.items() for each in own if each.value is not None]
+    if not (findings := [each for _, each in shown]):
+        return None
+    dodged, lead = len({each.method for each in findings}) > 1, _lead(ctx, findings[0])
+    panel = IntervalPlot(
+        "", score_axis(ctx, findings[0]), tuple(score_point(ctx, each, label, dodged=dodged) for label, each in shown)
+    )
+    caption = joined([lead, intervals(ctx, findings), hollow_note(findings)])
+    return Figure(ctx.ids("by-rater"), caption, plain(joined([lead, seen])), (panel,))

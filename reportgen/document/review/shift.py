@@ -1,0 +1,212 @@
+"""The section on shift: the change from a reference dataset, and the predictions that flip."""
+
+from collections.abc import Sequence
+from statistics import median
+
+from reportgen.document import wording
+from reportgen.document.caveats import caveats
+from reportgen.document.context import Context
+from reportgen.document.contrasts import difference_fields, forest_legend, unit_of
+from reportgen.document.duels import amount
+from reportgen.document.figures import Axis, Figure, IntervalPlot, Panel, Point, ScatterPlot, Spot
+from reportgen.document.listing import BLANK, Field, abridged, listing
+from reportgen.document.nodes import Section
+from reportgen.document.places import by_place, flat, for_panels, shared
+from reportgen.document.prose import Part, bracketed, joined, rich, sentence
+from reportgen.document.review.focus import at, leading_methods, of_methods, section, who, within
+from reportgen.document.review.names import method_cell
+from reportgen.document.sheets import SCORE_FIELDS, TEST_FIELDS, sheet
+from reportgen.document.tables import MISSING, Cell, Column, Table
+from reportgen.document.text import Number, Rich, plain
+from reportgen.report.findings import Difference, Estimate, Located
+
+_MOST_METHODS = 8
+_MOST_ROWS = 24
+_MANY = 15
+
+
+def changes(ctx: Context) -> list[Difference]:
+    return [each for each in ctx.report.select(Difference, "shift", "change") if each.value is not None]
+
+
+def _moves(ctx: Context) -> list[Estimate]:
+    return [each for name in ("flips", "movement") for each in ctx.report.select(Estimate, "shift", name)]
+
+
+def _reference(ctx: Context, finding: Located) -> str:
+    return ctx.catalog.dataset(finding.dataset).reference
+
+
+def _scores(ctx: Context, change: Difference) -> tuple[Estimate | None, Estimate | None]:
+    """On the reference, and on the shifted dataset."""
+    origin = change.model_copy(update={"dataset": _reference(ctx, change)})
+    return ctx.score_of(change.method, origin), ctx.score_of(change.method, change)
+
+
+def _route(ctx: Context, finding: Located) -> Rich:
+    names = ctx.labels.dataset(_reference(ctx, finding)), ctx.labels.dataset(finding.dataset)
+    return rich("from ", names[0], " to ", names[1], bracketed(ctx.labels.setting(finding.setting)))
+
+
+def _loss(ctx: Context, change: Difference) -> float:
+    return -(ctx.catalog.metric(change.metric, change.dataset).sign or 1) * (change.value or 0)
+
+
+def headline_places(ctx: Context) -> list[list[Difference]]:
+    """The gravest first."""
+    places = by_place(ctx, ctx.headline(changes(ctx)))
+    return sorted(places, key=lambda own: -median(_loss(ctx, each) for each in of_ours(ctx, own)))
+
+
+def of_ours(ctx: Context, place: Sequence[Difference]) -> list[Difference]:
+    return [each for each in place if each.method in ctx.ours] or list(place)
+
+
+def statement(ctx: Context, place: Sequence[Difference]) -> Rich:
+    if len(own := of_ours(ctx, place)) > 3 or (len(own) > 1 and not ctx.ours):
+        return _spread_statement(ctx, own)
+    change = own[0]
+    verb = (
+        " is unchanged in "
+        if not change.value
+        else " changes by "
+        if change.better is None
+        else " improves by "
+        if change.better
+        else " worsens by "
+    )
+    size = amount(ctx, change) if change.value else ctx.labels.metric_in_text(change.metric, change.dataset)
+    doubt = "; that may be chance" if change.p is not None and change.value and not change.significant else None
+    text = sentence(
+        _route(ctx, change), ", ", who(ctx, change.method), verb, size, wording.evidence(ctx, change), doubt
+    )
+    return joined(
+        [
+            text,
+            *(_flip_statement(ctx, each) for each in at(_moves(ctx), change, change.method) if each.value is not None),
+        ]
+    )
+
+
+def _spread_statement(ctx: Context, place: Sequence[Difference]) -> Rich:
+    first, values = place[0], sorted(each.value or 0 for each in place)
+    form, worse = ctx.formats.of(first), sum(each.better is False and bool(each.value) for each in place)
+    middle = wording.points(ctx, first, form.signed(median(values)))
+    span = rich("from ", Number(form.signed(values[0])), " to ", Number(form.signed(values[-1])))
+    share = f"all {len(place):,}" if worse == len(place) else f"{worse:,} of {len(place):,}"
+    outcome = (
+        f" worsens for {share} methods; its"
+        if first.better is not None
+        else f" changes; over {len(place):,} methods its"
+    )
+    metric = ctx.labels.metric_in_text(first.metric, first.dataset)
+    return sentence(
+        _route(ctx, first), ", ", metric, outcome, " median change is ", Number(plain(middle)), bracketed(span)
+    )
+
+
+def _flip_statement(ctx: Context, moved: Estimate) -> Rich:
+    size = rich(wording.score(ctx, moved), bracketed(wording.interval(ctx, moved)))
+    return (
+        sentence("Of its predictions, ", size, " flip")
+        if moved.statistic == "flips"
+        else sentence("Its predictions move by ", size, " on average")
+    )
+
+
+def shift(ctx: Context) -> Section | None:
+    if not (every := changes(ctx)):
+        return None
+    moves = _moves(ctx)
+    return section(
+        ctx,
+        "shift",
+        "Shift",
+        [statement(ctx, place) for place in headline_places(ctx)[:3]],
+        _figure(ctx, every),
+        _table(ctx, every),
+        *caveats(ctx, [each for each in every if each.p is not None]),
+        sheet(ctx, "all-shifts", every, TEST_FIELDS),
+        sheet(ctx, "all-flips", moves, ("statistic", *SCORE_FIELDS)) if moves else None,
+    )
+
+
+def _table(ctx: Context, every: Sequence[Difference]) -> Table:
+    methods = leading_methods(ctx, every, _MOST_METHODS)
+    places = within(by_place(ctx, of_methods(ctx, ctx.at_main(every), methods)), _MOST_ROWS)
+    shown = flat(places)
+    references = dict.fromkeys(_reference(ctx, each) for each in shown)
+    origin = ctx.labels.dataset(next(iter(references))) if len(references) == 1 else "each dataset’s reference"
+    headline = {each.key for each in ctx.headline(shown)}
+
+    def score(side: int, header: Part) -> Field[Difference]:
+        def cell(change: Difference) -> Cell:
+            return ctx.formats.cell(found) if (found := _scores(ctx, change)[side]) else MISSING
+
+        return Field(Column(rich(header)), cell)
+
+    def moved(statistic: str, header: str, meaning: str) -> Field[Difference]:
+        def cell(change: Difference) -> Cell:
+            found = at(ctx.report.select(Estimate, "shift", statistic), change, change.method)
+            return ctx.formats.cell(found[0], "interval") if found and change.key in headline else BLANK
+
+        return Field(Column((header,)), cell, meaning)
+
+    fields: list[Field[Difference]] = [
+        Field(Column(("Method",), "label"), lambda each: method_cell(ctx, each.method)),
+        score(0, origin if len(references) == 1 else "Reference"),
+        score(1, "Shifted"),
+        *difference_fields(ctx, shown, "Change")[:2],
+        moved("flips", "Flips (%)", "Flips: the predictions that differ between an item and its perturbed copy."),
+        moved("movement", "Movement", "Movement: the mean distance between an item’s prediction and its copy’s."),
+    ]
+    lead = sentence("The change from ", origin, shared(ctx, shown, " in "), unit_of(ctx, shown))
+    table = listing(ctx, "shift", lead, fields, places)
+    return abridged(ctx, table, len(shown), len(every), "changes, for the leading methods", "all-shifts")
+
+
+def _figure(ctx: Context, every: Sequence[Difference]) -> Figure | None:
+    places = for_panels(ctx, every, most=4, all_up_to=2)
+    drawn = flat(places)
+    seen = [statement(ctx, place) for place in places[:3]]
+    if max(map(len, places)) > _MANY:
+        lead = sentence("Each method’s score on a shifted dataset against its score on the reference")
+        caption = joined([lead, "A method that the shift did not affect would lie on the diagonal."])
+        panels: list[Panel] = [_scatter(ctx, place) for place in places]
+    elif len(drawn) > 1:
+        lead = sentence("The change in score from a reference dataset")
+        caption, panels = joined([lead, forest_legend(ctx, drawn)]), [_forest(ctx, place) for place in places]
+    else:
+        return None
+    return Figure(ctx.ids("shift-changes"), caption, plain(joined([lead, *seen])), tuple(panels))
+
+
+def _forest(ctx: Context, place: Sequence[Difference]) -> IntervalPlot:
+    form, first = ctx.formats.of(place[0]), place[0]
+    points = (
+        Point(
+            ctx.labels.method(each.method).text,
+            ctx.look(each.method),
+            form.plotted(each.value or 0),
+            form.span(each.low, each.high),
+            hollow=not each.significant,
+        )
+        for each in of_methods(ctx, place, (each.method for each in place))
+    )
+    axis = Axis(f"Change in {ctx.labels.metric_in_text(first.metric, first.dataset).text}{' (points)' * form.percent}")
+    return IntervalPlot(plain(ctx.labels.place(first)), axis, tuple(points), reference=0.0)
+
+
+def _scatter(ctx: Context, place: Sequence[Difference]) -> ScatterPlot:
+    first, spots = place[0], []
+    form = ctx.formats.score(first.metric, first.dataset)
+    for change in place:
+        before, after = _scores(ctx, change)
+        if before and after:
+            x, y = form.plotted(before.value or 0), form.plotted(after.value or 0)
+            spots.append(Spot(ctx.labels.method(change.method).text, ctx.look(change.method), x, y))
+    metric = plain(ctx.labels.metric_heading(first.metric, first.dataset))
+    across, up = (
+        Axis(f"{metric} on {ctx.labels.dataset(name).text}") for name in (_reference(ctx, first), first.dataset)
+    )
+    return ScatterPlot(plain(ctx.labels.place(first)), across, up, tuple(spots), diagonal=True)
