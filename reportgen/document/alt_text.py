@@ -22,6 +22,9 @@ def _seen(panel: Panel) -> str:
     if isinstance(panel, LinePlot):
         ends = [(max(zip(line.x, line.y, strict=True))[1], line.label) for line in panel.lines if line.role == "main"]
         return f"at the right end, {_descending(ends)}"
+    if isinstance(panel, ScatterPlot) and panel.diagonal:
+        above, below = sum(spot.y > spot.x for spot in panel.spots), sum(spot.y < spot.x for spot in panel.spots)
+        return f"{above:,} of the points above the diagonal and {below:,} below"
     if isinstance(panel, ScatterPlot):
         return f"{some_of(spot.label for spot in panel.spots if spot.standing == 'frontier')} on the frontier"
     if isinstance(panel, RankPlot):

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from reportgen.document.context import Context
 from reportgen.document.nodes import Block, Bullets, Item
 from reportgen.document.prose import bracketed, joined, listed, rich
+from reportgen.document.rounding import as_given
 from reportgen.document.text import Rich
 from reportgen.problems import counted
 from reportgen.report.findings import Located
@@ -13,29 +14,34 @@ _MOST = 6
 
 
 def whose(ctx: Context, finding: Located, among: Sequence[Located]) -> Rich:
-    """`Adapter on CoNLL, backbone = large`: what tells this finding's method and place from the others."""
+    """`Adapter on CoNLL at size 8`: its methods, and what tells its place from the others'."""
     labels = ctx.labels
-    pair = joined(
-        [labels.method(finding.method), labels.method(finding.baseline) if finding.baseline else None], " vs "
+    pair = joined((labels.method(name) for name in (finding.method, finding.baseline) if name), " vs ")
+    elsewhere = any(each.dataset != finding.dataset for each in among)
+    levels = {name: at for name, at in finding.setting.items() if any(each.setting.get(name) != at for each in among)}
+    size = (
+        finding.size if any(each.dataset == finding.dataset and each.size != finding.size for each in among) else None
     )
-    dataset = labels.dataset(finding.dataset) if any(each.dataset != finding.dataset for each in among) else None
-    levels = {
-        name: level for name, level in finding.setting.items() if any(each.setting.get(name) != level for each in among)
-    }
-    return joined(
-        [pair if finding.method else None, joined([dataset, labels.setting(levels)], ", ")],
-        " on " if dataset else " at ",
-    ) or ("the model",)
+    return rich(
+        pair or "the model",
+        rich(" on ", labels.dataset(finding.dataset)) if elsewhere and finding.dataset else None,
+        rich(" with ", labels.setting(levels)) if levels else None,
+        f" at size {as_given(size)}" if size is not None else None,
+    )
 
 
-def caveats(ctx: Context, findings: Iterable[Located]) -> tuple[Block, ...]:
-    """The most widespread first. One that holds for only some findings says which."""
-    every = list(findings)
+def caveats(ctx: Context, findings: Iterable[Located], besides: Iterable[Located] = ()) -> tuple[Block, ...]:
+    """The most widespread first. One that holds for only some findings says which.
+
+    Those of the findings `besides` have been given already, and a table's notes give the reason for a missing value.
+    """
+    every = [finding for finding in findings if getattr(finding, "value", True) is not None]
+    given = {caveat for finding in besides for caveat in finding.caveats}
     holders: dict[str, list[Located]] = {}
     for finding in every:
         for caveat in finding.caveats:
             holders.setdefault(caveat, []).append(finding)
-    ranked = sorted(holders, key=lambda caveat: -len(holders[caveat]))
+    ranked = sorted((caveat for caveat in holders if caveat not in given), key=lambda caveat: -len(holders[caveat]))
     items = [Item(_placed(ctx, caveat, holders[caveat], every)) for caveat in ranked[:_MOST]]
     if rest := len(ranked[_MOST:]):
         items.append(Item((f"The report’s data files hold {counted(rest, 'further caveat')}.",)))
@@ -51,7 +57,7 @@ def _placed(ctx: Context, caveat: str, holders: Sequence[Located], every: Sequen
     if len(first) > 3:
         where: Rich = (f"for {len(holders):,} of {len(every):,} results",)
     else:
-        metrics = dict.fromkeys(ctx.labels.metric(each.metric, each.dataset) for each in holders if each.metric)
+        metrics = dict.fromkeys(ctx.labels.metric_in_text(each.metric, each.dataset) for each in holders if each.metric)
         only = len({each.metric for each in holders}) < len({each.metric for each in every})
         where = joined(
             [listed(whose(ctx, each, every) for each in first.values()), listed(metrics) if only else None], "; "

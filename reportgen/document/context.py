@@ -79,8 +79,17 @@ class Context:
         return sorted(positions, key=place)
 
     def is_variant(self, method: str) -> bool:
-        """Whether it belongs in the ablation's table alone."""
-        return self.catalog.method(method).role == "variant"
+        """Whether it belongs in the ablation's tables alone. With no baseline, variants are all there is to show."""
+        return self.catalog.method(method).role == "variant" and self._has_rivals
+
+    @cached_property
+    def _has_rivals(self) -> bool:
+        return any(method.role not in ("ours", "variant") for method in self.catalog.methods)
+
+    @cached_property
+    def marking(self) -> list[Difference]:
+        """The tests that put marks on the scores."""
+        return self.comparisons or self.report.select(Difference, "ablation", "difference")
 
     def in_order(self, methods: Iterable[str]) -> list[str]:
         """These methods, once each, in printing order."""

@@ -10,7 +10,7 @@ from reportgen.document.prose import bracketed, joined, rich, sentence
 from reportgen.document.tables import TextCell, Tone
 from reportgen.document.text import Rich
 from reportgen.problems import counted
-from reportgen.report.findings import Difference
+from reportgen.report.findings import Difference, Measured
 
 Outcome = Literal["better", "worse", "different", "not established", "not tested"]
 
@@ -72,7 +72,7 @@ def outcome_cell(finding: Difference) -> TextCell:
 def amount(ctx: Context, finding: Difference) -> Rich:
     """`3.1 points of F1`, or `0.031 in F1`."""
     link = " of " if ctx.formats.of(finding).percent else " in "
-    return rich(wording.gap(ctx, finding), link, ctx.labels.metric_in_text(finding.metric, finding.dataset))
+    return rich(wording.gap(ctx, finding), ctx.labels.in_metric(finding.metric, finding.dataset, link))
 
 
 def bounds(ctx: Context, finding: Difference) -> Rich:
@@ -81,17 +81,24 @@ def bounds(ctx: Context, finding: Difference) -> Rich:
 
 
 def what_would_settle(ctx: Context, finding: Difference) -> Rich:
-    """For a difference that is not significant: how much the design could see, and how large it would have to be."""
+    """For a difference that is not significant."""
     if finding.can_reject is False:
         return (f"With {wording.sample_size([finding]) or 'so little data'}, no outcome could have been significant.",)
-    digits = ctx.formats.fields(finding).get("detectable")
-    detectable = rich("this design detects differences from ", wording.points(ctx, finding, digits)) if digits else None
-    return sentence(joined([detectable, needed(finding.needed, finding.unit)], "; "))
+    return outlook(ctx, finding, finding.detectable, finding.needed, finding.unit)
 
 
-def needed(count: int | None, unit: str | None) -> str:
+def outlook(ctx: Context, finding: Measured, detectable: float | None, needed: int | None, unit: str | None) -> Rich:
+    """How much the design could see, and how large it would have to be."""
+    reach = None
+    if detectable is not None:
+        size = wording.points(ctx, finding, ctx.formats.nonzero(finding, detectable))
+        reach = rich("the smallest difference that this design detects is ", size)
+    return sentence(joined([reach, _needed(needed, unit)], "; "))
+
+
+def _needed(count: int | None, unit: str | None) -> str:
     if not count or not unit:
         return ""
     if unit in ("run", "fold", "dataset") and count > 1000:
-        return f"it would take over 1,000 {unit}s to settle it"
-    return f"about {counted(count, unit)} would settle it"
+        return f"it would take over 1,000 {unit}s to settle the question"
+    return f"about {counted(count, unit)} would settle the question"

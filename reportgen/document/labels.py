@@ -7,7 +7,7 @@ from dataclasses import replace
 from reportgen.document.formats import Formats
 from reportgen.document.prose import bracketed, joined, rich
 from reportgen.document.text import Name, Rich, plain
-from reportgen.report.catalog import Catalog, Named
+from reportgen.report.catalog import PRIMARY, Catalog, Named
 from reportgen.report.findings import Located
 
 _EPONYMS = re.compile(
@@ -52,6 +52,11 @@ class Labels:
 
     def metric_in_text(self, name: str, dataset: str = "") -> Name:
         return _in_text(self.metric(name, dataset))
+
+    def in_metric(self, name: str, dataset: str = "", link: str = " in ") -> Rich:
+        """` in F1`; nothing for a mixture of metrics, which has no name to tell."""
+        label = self.metric_in_text(name, dataset)
+        return () if name == PRIMARY and label.text == "score" else (link, label)
 
     def cost_in_text(self, name: str) -> Name:
         return _in_text(self.cost(name))

@@ -84,4 +84,4 @@ def score_axis(ctx: Context, at: Located) -> Axis:
 def methods_note(drawn: Sequence[str], scores: Sequence[Estimate], ctx: Context) -> str:
     """Says so where methods other than variants are left out."""
     every = {score.method for score in scores if not ctx.is_variant(score.method)} | set(drawn)
-    return f"Shown for {len(set(drawn))} of {len(every):,} methods, chosen by mean rank." if every - set(drawn) else ""
+    return f"Shown for the leading {len(set(drawn))} of {len(every):,} methods." if every - set(drawn) else ""

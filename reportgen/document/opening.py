@@ -19,7 +19,7 @@ from reportgen.document.statements.comparisons import comparison_statements
 from reportgen.document.statements.curves import curve_statements
 from reportgen.document.statements.efficiency import efficiency_statements
 from reportgen.document.statements.reliability import reliability_statements
-from reportgen.document.statements.suite import suite_statements
+from reportgen.document.statements.suite import has_power, suite_statements
 from reportgen.document.tables import Table
 from reportgen.document.text import Ref, Rich, Strong
 from reportgen.problems import counted
@@ -55,8 +55,12 @@ def _claims(ctx: Context) -> Iterator[Block]:
 
 
 def _topics(ctx: Context) -> list[list[Item]]:
-    """An average that the authors defined leads. Otherwise the suite speaks before its datasets."""
-    single, suite = comparison_statements(ctx), suite_statements(ctx)
+    """A suite speaks before its datasets, unless they are too few to test across or the authors defined an average."""
+    stated = {
+        key for claim in leading_claims(ctx) if claim.kind == "beats" and not claim.in_every for key in claim.evidence
+    }
+    single = comparison_statements(ctx, stated)
+    suite = suite_statements(ctx) if has_power(ctx) or not ctx.comparisons else []
     averaged = any(is_average(ctx, score.dataset) for score in ctx.scores)
     return [
         [*single, *suite] if averaged else [*suite, *single],

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from reportgen.document.context import Context, levels_of, place_of
+from reportgen.document.precision import has_fixed_scale
 from reportgen.document.prose import bracketed, grouped, joined, rich
 from reportgen.document.text import Rich, plain
 from reportgen.report.findings import Located
@@ -46,6 +47,14 @@ def is_average(ctx: Context, dataset: str) -> bool:
     return bool(dataset and ctx.catalog.dataset(dataset).members)
 
 
+def share_a_scale(ctx: Context, findings: Sequence[Located]) -> bool:
+    """Whether one axis can serve all their datasets."""
+    metrics = [ctx.catalog.metric(each.metric, each.dataset) for each in _one_each(findings)]
+    return len({(each.label, each.print_scale, each.sign) for each in metrics}) == 1 and all(
+        map(has_fixed_scale, metrics)
+    )
+
+
 def flat(places: Sequence[Sequence[F]]) -> list[F]:
     return [finding for own in places for finding in own]
 
@@ -75,7 +84,7 @@ def shared(ctx: Context, findings: Sequence[Located], measure: str = "") -> Rich
     one_metric = len({labels.metric_heading(each.metric, each.dataset) for each in _one_each(findings)}) == 1
     one_dataset = first.dataset and all(each.dataset == first.dataset for each in findings)
     return rich(
-        rich(measure, labels.metric_in_text(first.metric, first.dataset)) if measure and one_metric else None,
+        labels.in_metric(first.metric, first.dataset, measure) if measure and one_metric else None,
         rich(" on ", labels.dataset(first.dataset)) if one_dataset else None,
         bracketed(labels.setting(_levels(first, findings, varying=False))),
     )

@@ -55,7 +55,7 @@ def difference_format(scores: NumberFormat, differences: Sequence[Difference]) -
 
 
 def cost_format(cost: Cost, values: Sequence[float]) -> NumberFormat:
-    """Three figures for the typical cost and two for the least, with large counts in thousands or millions."""
+    """Three figures for the typical cost and one for the least, with large counts in thousands or millions."""
     sizes = _sizes(values, 1)
     if not sizes:
         return NumberFormat(cost.digits or 0)
@@ -68,7 +68,7 @@ def cost_format(cost: Cost, values: Sequence[float]) -> NumberFormat:
     if not prefix and all(size.is_integer() for size in sizes):
         return replace(form, decimals=0)
     decimals = 2 - magnitude(typical, form.scale)
-    decimals = max(0, min(max(decimals, 1 - magnitude(min(sizes), form.scale)), decimals + 2))
+    decimals = max(0, min(max(decimals, -magnitude(min(sizes), form.scale)), decimals + 2))
     return replace(form, figures=3) if decimals > _MOST_DECIMALS else replace(form, decimals=decimals)
 
 

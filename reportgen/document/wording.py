@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from reportgen.document.context import Context
 from reportgen.document.prose import bracketed, grouped, joined, listed, rich
-from reportgen.document.rounding import as_given, rounded
+from reportgen.document.rounding import as_given, fixed, rounded
 from reportgen.document.text import Number, Rich, Variable
 from reportgen.problems import counted
 from reportgen.report.findings import Difference, Fact, Measured
@@ -143,8 +143,11 @@ def points(ctx: Context, finding: Measured, digits: str) -> Rich:
 
 
 def gap(ctx: Context, finding: Difference) -> Rich:
-    """The size of a difference, without its sign."""
-    return points(ctx, finding, ctx.formats.nonzero(finding, abs(finding.value or 0)))
+    """The size of a difference, without its sign. One that prints as zero, and is not, is given as a bound."""
+    form, size = ctx.formats.of(finding), abs(finding.value or 0)
+    if size and form.is_zero(size):
+        return rich("under ", points(ctx, finding, fixed(10.0**-form.decimals, form.decimals)))
+    return points(ctx, finding, form(size))
 
 
 def evidence(ctx: Context, finding: Difference) -> Rich:

@@ -19,7 +19,7 @@ def test_ablations_are_largest_first_and_a_harmful_component_is_pointed_out():
         ("a", "0.880", "+0.020"),
         ("c", "0.930", "−0.030"),
     ]
-    assert findings_of(document)[0].startswith("Removing c from full helps, by 0.030")
+    assert findings_of(document)[0].startswith("Removing c helps, by 0.030")
     assert [row[0] for row in rows_of(node(document, "results"))] == ["old", "full (ours)"]
 
 
@@ -43,7 +43,7 @@ def test_a_learning_curve_has_bands_marks_and_the_data_needed():
     assert [(line.x, len(line.band)) for line in panel.lines if line.role == "main"] == [(sizes, 5)] * 2
     assert (panel.reference, panel.x.log) == (0.88, True)
     assert all(cell.endswith("†") for cell in rows_of(node(document, "learning-curve"))[0][1:])
-    assert {row[0]: row[-1] for row in rows_of(node(document, "power-laws"))} == {"new (ours)": "204", "old": "–"}
+    assert {row[0]: row[2] for row in rows_of(node(document, "data-needed"))} == {"new (ours)": "204", "old": "–"}
 
 
 def test_training_curves_show_a_few_steps_with_both_ends():

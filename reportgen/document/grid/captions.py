@@ -34,7 +34,9 @@ def _measure(grid: Grid) -> Rich:
     if grid.names_primaries:
         return ("Scores by each dataset’s own metric",)
     if METRIC not in grid.fixed:
-        return ("Scores",)
+        metrics = dict.fromkeys(grid.ctx.labels.metric(score.metric, score.dataset) for score in grid.scores)
+        in_text = dict.fromkeys(grid.ctx.labels.metric_in_text(score.metric, score.dataset) for score in grid.scores)
+        return listed([*list(metrics)[:1], *list(in_text)[1:]]) if len(metrics) <= 4 else ("Scores",)
     return grid.ctx.labels.metric_heading(grid.fixed[METRIC], grid.scores[0].dataset)
 
 

@@ -33,7 +33,7 @@ def fitted(ctx: Context, id: str, scores: Sequence[Estimate], most_rows: int, co
     layout = _layout(ctx, scores)
     shown = _narrowed(Grid(ctx, layout, scores, ()))
     shown = _shortened(Grid(ctx, layout, shown, ()), most_rows)
-    grid = Grid(ctx, layout, shown, ctx.comparisons)
+    grid = Grid(ctx, layout, shown, ctx.marking)
     room = 0 if grid.methods_across else columns_that_fit(shown) - len(grid.places(shown, grid.columns))
     grid = replace(grid, layout=replace(layout, costs=tuple(costs[: max(0, room)])))
     if len(shown) == len(scores):
@@ -114,7 +114,7 @@ def _left_out(shown: Sequence[Estimate], scores: Sequence[Estimate]) -> str:
     }
     counts["setting"] = (len(set(map(levels_of, shown))), len(set(map(levels_of, scores))))
     parts = [f"{some:,} of {counted(every, noun)}" for noun, (some, every) in counts.items() if some < every]
-    chosen = " The methods are chosen by mean rank, and bold marks the best of those shown." * (
+    chosen = " The leading methods are kept, and bold marks the best of those shown." * (
         counts[METHOD][0] < counts[METHOD][1]
     )
     return f"The table shows {some_of(parts) or f'{len(shown):,} of {len(scores):,} scores'}.{chosen}"

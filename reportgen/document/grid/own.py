@@ -22,7 +22,7 @@ def own_tables(ctx: Context) -> Iterator[Table]:
         wanted = _wanted(ctx, options)
         scores = [each for each in ctx.scores if all(coordinate(each, axis) in wanted[axis] for axis in wanted)]
         if scores:
-            grid = Grid(ctx, _layout(options, wanted), scores, ctx.comparisons)
+            grid = Grid(ctx, _layout(options, wanted), scores, ctx.marking)
             table = score_table(grid, ctx.ids.own_tables[name], _lead(ctx, options, grid))
             yield replace(table, label=options.label or (f"tab:{name}" if _SAFE_LABEL.fullmatch(name) else ""))
 

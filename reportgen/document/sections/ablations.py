@@ -40,7 +40,12 @@ def ablations(ctx: Context) -> Section | None:
     blocks: list[Block | None] = [Bullets(statements) if statements else None, *variants]
     if findings:
         whole = sheet(ctx, "all-ablations", findings, ("component", *TEST_FIELDS, "share"))
-        blocks += [_table(ctx, findings), _figure(ctx, findings), *caveats(ctx, findings), whole]
+        blocks += [
+            _table(ctx, findings),
+            _figure(ctx, findings),
+            *caveats(ctx, findings, besides=[*ctx.scores, *ctx.comparisons]),
+            whole,
+        ]
     return Section(ctx.ids.section("ablations"), "Ablations", tuple(filter(None, blocks)))
 
 
@@ -50,7 +55,7 @@ def _table(ctx: Context, findings: Sequence[Contribution]) -> Table:
     one_full = len({each.method for each in shown}) == 1 and not any(each.replaces for each in shown)
     share = "Share: the gain as a part of the score with the component."
     fields: list[Field[Contribution]] = [
-        Field(Column(("Component",), "label"), lambda each: TextCell(component(each))),
+        Field(Column(("Component",), "label"), lambda each: TextCell(component(ctx, each))),
         _score_without(ctx, shown) if one_full else _compared(ctx),
         *difference_fields(ctx, shown, "Contribution"),
         Field(Column(("Share",)), lambda each: field_cell(ctx, each, "share", BLANK), share),

@@ -17,6 +17,7 @@ from reportgen.report.findings import Estimate
 
 _MOST_COLUMNS = 6
 _MOST_ROWS = 24
+_LEADERS = 12
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def _methods(ctx: Context, costs: Sequence[Estimate], most: int) -> list[str]:
     methods = ctx.in_order(each.method for each in costs)
     if len(methods) <= most:
         return methods
-    known = set(methods)
+    known, most = set(methods), min(most, _LEADERS)
     return (
         leading_methods(ctx, [score for score in ctx.headline(ctx.scores) if score.method in known], most)
         or methods[:most]

@@ -32,7 +32,7 @@ def efficiency(ctx: Context) -> Section | None:
         [
             _totals(ctx),
             None if table else hardware(ctx),
-            sentence("Not reported: ", compute.unreported) if compute.unreported else None,
+            sentence("Further compute, as the authors state it: ", compute.unreported) if compute.unreported else None,
         ]
     )
     blocks: list[Block | None] = [
@@ -43,7 +43,7 @@ def efficiency(ctx: Context) -> Section | None:
         frontier.table() if len({fact.method for fact in facts}) > _MANY_METHODS else None,
         _price_table(ctx),
         _price_sheet(ctx),
-        *caveats(ctx, [*ctx.costs, *facts]),
+        *caveats(ctx, ctx.costs, besides=ctx.scores),
         sheet(ctx, "all-costs", ctx.costs, SCORE_FIELDS) if ctx.costs else None,
         sheet(ctx, "all-frontiers", facts, ("value",)) if facts else None,
     ]

@@ -17,7 +17,7 @@ from reportgen.document.tables import Column, Table
 from reportgen.report.findings import Estimate, Fact
 
 _MOST_PANELS = 6
-_MOST_ROWS = 30
+_MOST_ROWS = 40
 
 
 class Frontier:
@@ -27,7 +27,10 @@ class Frontier:
         drawable = [
             fact for fact in ctx.headline(facts) if _where(fact) in self._costs and ctx.score_of(fact.method, fact)
         ]
-        by_cost = grouped(drawable, lambda fact: fact.cost)
+        # Variants crowd round their method, and matter here only where they shape the frontier.
+        by_cost = grouped(
+            (each for each in drawable if each.value or not ctx.is_variant(each.method)), lambda each: each.cost
+        )
         names = [cost.name for cost in ctx.catalog.costs if cost.name in by_cost][:_MOST_PANELS]
         self._places = [own for name in names for own in for_panels(ctx, by_cost[name], _MOST_PANELS // len(names))]
 
@@ -46,7 +49,7 @@ class Frontier:
         bars = intervals(ctx, list(map(self._score, facts)))
         caption: list[Part] = [
             sentence("score against cost", shared(ctx, facts)),
-            "The staircase joins the frontier: the methods than which no other is both as good and as cheap.",
+            "The staircase joins the frontier, where a better score can only be had at a higher cost.",
             rich("Bars: ", bars) if bars else None,
             panels_note(self._places, ctx.at_main(self._facts)),
         ]

@@ -39,7 +39,7 @@ def learning_curves(ctx: Context) -> Section | None:
         curve_table(ctx, "learning-curve", SIZE, scores, differences, "all-curves"),
         fit_table(ctx),
         fit_sheet(ctx),
-        *caveats(ctx, [*scores, *differences]),
+        *caveats(ctx, [*scores, *differences], besides=[*ctx.scores, *ctx.comparisons]),
         sheet(ctx, "all-curves", every, SCORE_FIELDS),
     ]
     return Section(ctx.ids.section("learning-curves"), "Learning curves", tuple(filter(None, blocks)))

@@ -1,16 +1,16 @@
 """The power laws fitted to the learning curves, and the data that they say a target needs."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from reportgen.document.context import Context, place_of
 from reportgen.document.figures import Line
 from reportgen.document.listing import Field, abridged, listing, method_field
 from reportgen.document.places import flat, for_rows, shared
-from reportgen.document.prose import joined, rich, sentence
+from reportgen.document.prose import joined, sentence
 from reportgen.document.sheets import sheet
 from reportgen.document.statements.curves import target_text
 from reportgen.document.tables import MISSING, Cell, Column, NumberCell, Sheet, Table
-from reportgen.document.text import Variable
 from reportgen.report.findings import Estimate, Fact
 
 _FIT_POINTS = 24
@@ -36,34 +36,28 @@ def fitted_lines(ctx: Context, scores: Sequence[Estimate]) -> Iterator[Line]:
 
 
 def fit_table(ctx: Context) -> Table | None:
-    fits, needs = _facts(ctx, "fit"), _facts(ctx, "size_needed")
-    fitted = [fact for fact in ctx.headline(fits.values()) if fact.value is not None]
-    every = [fact for fact in needs.values() or fitted if not ctx.is_variant(fact.method)]
+    """Only for a target. Without one, a sentence gives the fit."""
+    fits = _facts(ctx, "fit")
+    every = [fact for fact in _facts(ctx, "size_needed").values() if not ctx.is_variant(fact.method)]
     if not every:
         return None
-    places = for_rows(ctx, every, _MOST_ROWS)
+    places = [ctx.by_method(own) for own in for_rows(ctx, every, _MOST_ROWS)]
     shown = flat(places)
-    reasons = dict.fromkeys(fact.caveats[0] for fact in shown if fact.value is None and fact.caveats)
-    dash = joined(["A dash means that no estimate is given.", *list(reasons)[:3]])
-    a, b, c, n = map(Variable, "abcn")
-    law = rich(
-        "By least squares, the score at size ", n, " is ", a, " − ", b, "/", n, " with ", n, " raised to ", c, "."
+    refused = (fact for need in shown for fact in (need, fits[need.method, place_of(need)]) if fact.value is None)
+    dash = joined(
+        ["A dash means that no estimate is given.", *list(dict.fromkeys(each.caveats[0] for each in refused))[:3]]
     )
+    law = "In the power law, fitted by least squares, the distance from the limit falls as the size to the exponent."
     fields: list[Field[Fact]] = [
         method_field(ctx),
-        Field(Column(("Limit ", a)), lambda at: _limit(ctx, fits.get((at.method, place_of(at)))), law, dash),
-        Field(Column(("Exponent ", c)), lambda at: ctx.formats.cell(fits[at.method, place_of(at)]), law, dash),
+        Field(Column(("Target",)), lambda at: NumberCell(target_text(ctx, at).removesuffix("%"))),
+        Field(Column(("Size needed",)), ctx.formats.cell, "The size is a rough guide.", dash),
+        Field(Column(("Limit",)), lambda at: _limit(ctx, fits[at.method, place_of(at)]), law, dash),
+        Field(Column(("Exponent",)), lambda at: ctx.formats.cell(fits[at.method, place_of(at)]), law, dash),
     ]
-    if needs:
-        fields.append(Field(Column(("Target",)), lambda at: NumberCell(target_text(ctx, at).removesuffix("%"))))
-        fields.append(Field(Column(("Size needed",)), ctx.formats.cell, "The size needed is a rough guide.", dash))
-    lead = sentence("power laws fitted to the learning curves", shared(ctx, shown, " of "))
-    omitted = (
-        "Curves that no power law fits are left out."
-        if not needs and len(fitted) < len(ctx.headline(fits.values()))
-        else None
-    )
-    table = listing(ctx, "power-laws", joined([lead, omitted]), fields, places)
+    lead = sentence("the training data needed to reach the target", shared(ctx, shown, " "))
+    table = listing(ctx, "data-needed", lead, fields, places)
+    table = replace(table, notes=(dash,)) if any(fact.value is None for fact in shown) else table
     return abridged(ctx, table, len(shown), len(every), "curves", "all-power-laws")
 
 
@@ -72,7 +66,7 @@ def fit_sheet(ctx: Context) -> Sheet | None:
     return sheet(ctx, "all-power-laws", facts, ("statistic", "value")) if facts else None
 
 
-def _limit(ctx: Context, fit: Fact | None) -> Cell:
-    if fit is None or fit.value is None:
+def _limit(ctx: Context, fit: Fact) -> Cell:
+    if fit.value is None:
         return MISSING
     return NumberCell(ctx.formats.score(fit.metric, fit.dataset)(float(fit.details["a"] or 0)))

@@ -1,21 +1,17 @@
 """The standard tables of scores, and the figure of every run."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 
-from reportgen.document.alt_text import described
 from reportgen.document.caveats import caveats
 from reportgen.document.context import Context
-from reportgen.document.contrasts import intervals
-from reportgen.document.figures import Figure, IntervalPlot, Point
-from reportgen.document.grid.captions import training_size
-from reportgen.document.grid.fitting import columns_that_fit, fitted, leading_methods
+from reportgen.document.figures import Figure
+from reportgen.document.grid.fitting import columns_that_fit, fitted
 from reportgen.document.grid.own import own_tables
-from reportgen.document.lines import methods_note, score_axis
 from reportgen.document.nodes import Block, Paragraph, Section
-from reportgen.document.places import flat, for_panels, panel_title, panels_note, shared
-from reportgen.document.prose import Part, joined, listed, rich, sentence
+from reportgen.document.prose import joined, listed, rich, sentence
+from reportgen.document.sections.score_figure import score_figure
 from reportgen.document.sheets import SCORE_FIELDS, sheet
 from reportgen.document.tables import Table
 from reportgen.document.text import Ref, Rich
@@ -26,7 +22,6 @@ from reportgen.report.findings import Estimate
 _PAGE_ONE_ROWS = 16
 _SECTION_ROWS = 24
 _APPENDIX_ROWS = 120
-_MOST_POINTS = 20
 _MOST_MEMBERS = 9
 
 
@@ -53,7 +48,9 @@ def score_tables(ctx: Context) -> ScoreTables:
     if too_long and ctx.report.select(Estimate, "suite", "mean_rank"):
         appendix.append(fitted(ctx, ctx.ids("results"), leading, _APPENDIX_ROWS).table)
     elif len(headline.scores) < len(leading):
-        appendix.append(fitted(ctx, ctx.ids("results-full"), leading, _APPENDIX_ROWS if too_long else 60).table)
+        appendix.append(
+            fitted(ctx, ctx.ids("results-full"), leading, _APPENDIX_ROWS if too_long else 60, _main_costs(ctx)).table
+        )
     on_page_one = None if appendix and appendix[0].id == headline.table.id else headline.table
     if not (rest := _rest(ctx, scores, leading)):
         return ScoreTables(on_page_one, None, tuple(appendix))
@@ -102,7 +99,7 @@ def _main_costs(ctx: Context) -> list[str]:
 def results(ctx: Context) -> Section | None:
     if not ctx.scores:
         return None
-    tables, figure = score_tables(ctx), _figure(ctx)
+    tables, figure = score_tables(ctx), score_figure(ctx)
     blocks: list[Block | None] = [
         Paragraph(joined([_extent(ctx), _guide(tables, figure)])),
         tables.other,
@@ -115,7 +112,7 @@ def results(ctx: Context) -> Section | None:
 
 def _extent(ctx: Context) -> Rich:
     methods = {score.method for score in ctx.scores}
-    variants = sum(map(ctx.is_variant, methods))
+    variants = sum(ctx.catalog.method(name).role == "variant" for name in methods)
     datasets = {
         score.dataset for score in ctx.scores if score.dataset and not ctx.catalog.dataset(score.dataset).members
     }
@@ -141,41 +138,6 @@ def _guide(tables: ScoreTables, figure: Figure | None) -> Rich:
         rich(listed(Ref(table.id) for table in others), " the rest") if others else None,
     ]
     return joined([sentence(joined(clauses, ", and ")), rich(Ref(figure.id), " plots them.") if figure else None])
-
-
-def _figure(ctx: Context) -> Figure | None:
-    scores = [score for score in ctx.scores if score.value is not None and not ctx.is_variant(score.method)]
-    if not (places := for_panels(ctx, scores)):
-        return None
-    methods = leading_methods(ctx, flat(places), _MOST_POINTS if len(places) < 3 else _MOST_POINTS // 2)
-    places = [kept for own in places if (kept := [score for score in own if score.method in methods])]
-    drawn = flat(places)
-    panels = tuple(
-        IntervalPlot(panel_title(ctx, own[0], places), score_axis(ctx, own[0]), _points(ctx, own)) for own in places
-    )
-    unit = next((score.unit for score in drawn if score.runs), None)
-    subject = sentence("each method’s score", shared(ctx, drawn, " in "), training_size(drawn))
-    caption: list[Part] = [
-        subject,
-        f"Small dots are single {unit}s." if unit else None,
-        intervals(ctx, drawn),
-        "Hollow points are quoted from other work." if any(score.origin == "quoted" for score in drawn) else None,
-        panels_note(places, ctx.at_main(scores)),
-        methods_note(methods, scores, ctx),
-    ]
-    return described(ctx.ids("scores"), caption, panels)
-
-
-def _points(ctx: Context, scores: Sequence[Estimate]) -> tuple[Point, ...]:
-    by_method, form = {score.method: score for score in scores}, ctx.formats.of(scores[0])
-    points = []
-    for score in map(by_method.__getitem__, ctx.in_order(by_method)):
-        point = Point(ctx.labels.method(score.method).text, ctx.look(score.method), form.plotted(score.value or 0))
-        runs = tuple(map(form.plotted, score.runs))
-        points.append(
-            replace(point, interval=form.span(score.low, score.high), runs=runs, hollow=score.origin == "quoted")
-        )
-    return tuple(points)
 
 
 def paper_tables(ctx: Context) -> Section | None:

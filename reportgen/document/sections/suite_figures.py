@@ -16,13 +16,16 @@ from reportgen.report.findings import Estimate, Located, Series
 
 _MOST_RANKED = 20
 _MOST_POINTS = 12
+_FEWEST_DATASETS = 5
 
 
 def suite_figures(ctx: Context) -> Iterator[Figure]:
-    if ranked := by_place(ctx, ctx.headline(mean_ranks(ctx)))[:3]:
-        yield _ranks(ctx, ranked)
+    """With two methods, or a handful of datasets, some would add nothing to the tables."""
+    if ranked := [own for own in by_place(ctx, ctx.headline(mean_ranks(ctx))) if len(own) > 2]:
+        yield _ranks(ctx, ranked[:3])
     for first in by_place(ctx, ctx.headline(entrants(ctx)))[:1]:
-        yield from filter(None, [_aggregates(ctx, first), _improvement(ctx, first[0]), _profiles(ctx, first)])
+        if (first[0].n or 0) >= _FEWEST_DATASETS:
+            yield from filter(None, [_aggregates(ctx, first), _improvement(ctx, first[0]), _profiles(ctx, first)])
 
 
 def _cliques(ctx: Context, at: Located) -> list[list[str]] | None:

@@ -32,7 +32,7 @@ def training_curves(ctx: Context) -> Section | None:
         Paragraph(joined([guide, "Every other table gives one score for a run.", rule])),
         figure,
         table,
-        *caveats(ctx, scores),
+        *caveats(ctx, scores, besides=ctx.scores),
         sheet(ctx, "all-training-curves", every, SCORE_FIELDS),
     ]
     return Section(ctx.ids.section("training-curves"), "Training curves", tuple(blocks))

@@ -23,29 +23,29 @@ def largest_first(ctx: Context, findings: Sequence[Contribution]) -> list[Contri
     )
 
 
-def component(finding: Contribution) -> Rich:
-    """`gating`, or `pooling: attention for mean`."""
-    choice = rich(": ", Name(finding.replaces[0]), " for ", Name(finding.replaces[1])) if finding.replaces else None
-    return rich(Name(finding.component), choice)
+def component(ctx: Context, finding: Contribution) -> Rich:
+    """`gating`, `pooling = attention`, or `pooling = attention in place of mean`."""
+    designs = (each for each in ctx.study.ablations if finding.method in each.variants)
+    choice = next((each.components_of(finding.method).get(finding.component, "true") for each in designs), "true")
+    replaced = rich(" in place of ", Name(finding.replaces[1])) if finding.replaces else None
+    return rich(Name(finding.component), rich(" = ", Name(choice)) if choice != "true" else None, replaced)
 
 
 def component_among(ctx: Context, finding: Contribution, others: Sequence[Contribution]) -> Rich:
     """A component that is measured more than once is told apart by the variant that it is added to."""
-    repeated = sum(component(each) == component(finding) for each in others) > 1
-    return rich(component(finding), bracketed(rich("over ", ctx.labels.method(finding.baseline))) if repeated else None)
+    repeated = sum(component(ctx, each) == component(ctx, finding) for each in others) > 1
+    return rich(
+        component(ctx, finding), bracketed(rich("over ", ctx.labels.method(finding.baseline))) if repeated else None
+    )
 
 
 def ablation_statements(ctx: Context) -> list[Item]:
     findings = [each for each in ctx.headline(contributions(ctx)) if each.value is not None]
     places = [largest_first(ctx, own) for own in by_place(ctx, findings)]
     spelled_out = places if len(places) <= 2 else [own for own in places if is_average(ctx, own[0].dataset)][:2]
-    summaries = (
-        [_in_one_place(ctx, own) for own in spelled_out]
-        if spelled_out
-        else [_counted(ctx, findings)]
-        if findings
-        else []
-    )
+    summaries = [_in_one_place(ctx, own) for own in spelled_out]
+    if findings and not spelled_out:
+        summaries.append(_counted(ctx, findings))
     return [*_harmful(ctx, places), *(item for item in summaries if item.text)]
 
 
@@ -54,22 +54,25 @@ def _outcome(finding: Contribution) -> str:
 
 
 def _harmful(ctx: Context, places: Sequence[Sequence[Contribution]]) -> Iterator[Item]:
-    harmful = [each for own in places for each in own if _outcome(each) == "worse"]
-    for own in grouped(harmful, lambda each: (component(each), each.method, each.baseline)).values():
-        worst = max(own, key=lambda each: abs(each.value or 0))
-        change = rich("removing ", Name(worst.component), " from ", ctx.labels.method(worst.method))
-        if worst.replaces:
-            change = rich(
-                "using ",
-                Name(worst.replaces[1]),
-                " in place of ",
-                Name(worst.replaces[0]),
-                " for ",
-                Name(worst.component),
-            )
-        elsewhere = listed((ctx.labels.place(each) for each in own if each is not worst), 3)
-        claim = sentence(opener(ctx, worst), change, " helps, by ", amount(ctx, worst), bounds(ctx, worst))
-        yield Item(joined([claim, sentence("it also helps on ", elsewhere) if elsewhere else None]), tone="bad")
+    """One statement for each set of components whose removal helps, at the first place where it does."""
+    harmful = [found for own in places if (found := [each for each in reversed(own) if _outcome(each) == "worse"])]
+    for first, *others in grouped(
+        harmful, lambda own: frozenset((each.method, each.baseline) for each in own)
+    ).values():
+        worst, *rest = first
+        lead = rich(_removal(ctx, worst), " helps, by ", amount(ctx, worst), bounds(ctx, worst))
+        more = listed((rich(_removal(ctx, each), bracketed(wording.gap(ctx, each))) for each in rest), 2)
+        elsewhere = listed((ctx.labels.place(own[0]) for own in others), 3)
+        text = sentence(opener(ctx, worst), joined([lead, more], "; so does " if len(rest) == 1 else "; so do "))
+        yield Item(joined([text, sentence("the same holds for ", elsewhere) if others else None]), tone="bad")
+
+
+def _removal(ctx: Context, finding: Contribution) -> Rich:
+    if finding.replaces:
+        chosen, other = map(Name, finding.replaces)
+        return rich("using ", Name(finding.component), " = ", other, " in place of ", chosen)
+    owner = None if [finding.method] == ctx.ours else rich(" from ", ctx.labels.method(finding.method))
+    return rich("removing ", component(ctx, finding), owner)
 
 
 def _in_one_place(ctx: Context, findings: Sequence[Contribution]) -> Item:
@@ -81,16 +84,16 @@ def _in_one_place(ctx: Context, findings: Sequence[Contribution]) -> Item:
     clauses = []
     if helpful := outcomes.get("better"):
         first, *others = helpful
-        rest = listed((rich(names([each]), " ", wording.gap(ctx, each)) for each in others), 2)
-        lead = rich(names([first]), " accounts for ", amount(ctx, first), bounds(ctx, first))
-        clauses.append(joined([lead, rest], ", "))
+        rest = (rich(wording.gap(ctx, each), " from ", names([each])) for each in others)
+        lead = rich("the gain is ", amount(ctx, first), " from ", names([first]), bounds(ctx, first))
+        clauses.append(listed([lead, *rest], 3))
     if differing := outcomes.get("different"):
         clauses.append(rich("the score changes significantly with ", names(differing)))
     if unsettled := outcomes.get("not established"):
         limits = [each for each in unsettled if each.detectable is not None]
         widest = max(limits, key=lambda each: each.detectable or 0, default=None)
         reach = (
-            rich("this design detects ", wording.points(ctx, widest, ctx.formats.fields(widest)["detectable"]))
+            rich("detectable: ", wording.points(ctx, widest, ctx.formats.fields(widest)["detectable"]))
             if widest
             else None
         )
@@ -112,5 +115,5 @@ def _counted(ctx: Context, findings: Sequence[Contribution]) -> Item:
     counts = [(sum(_outcome(each) in ("better", "different") for each in own), own[0]) for own in contrasts]
     ranked = sorted(counts, key=lambda entry: -entry[0])
     clauses = listed(rich(component_among(ctx, first, firsts), f" on {count:,}") for count, first in ranked)
-    effect = "helps" if directed else "changes the score"
-    return Item(sentence(f"Of {total:,} {noun}, each component {effect} significantly on this many: ", clauses))
+    effect = "gain" if directed else "change"
+    return Item(sentence(f"In the ablation on {total:,} {noun}, the {effect} is significant for ", clauses))

@@ -2,7 +2,7 @@
 
 from reportgen.document import wording
 from reportgen.document.context import Context
-from reportgen.document.duels import needed
+from reportgen.document.duels import outlook
 from reportgen.document.nodes import Item
 from reportgen.document.prose import bracketed, joined, listed, rich, sentence
 from reportgen.document.rounding import as_given
@@ -44,7 +44,14 @@ def assertion(ctx: Context, claim: ClaimVerdict) -> Rich:
         claim.kind
     ]
     margin = rich(", within ", _given(ctx, claim, claim.margin, " points")) if claim.margin is not None else None
-    return sentence(method, verb, labels.method(claim.baseline), " in ", metric, _scope(ctx, claim), margin)
+    return sentence(
+        method,
+        verb,
+        labels.method(claim.baseline),
+        labels.in_metric(claim.metric, claim.dataset),
+        _scope(ctx, claim),
+        margin,
+    )
 
 
 def _given(ctx: Context, claim: ClaimVerdict, number: float, unit: str) -> str:
@@ -86,8 +93,13 @@ def _at_one_place(ctx: Context, claim: ClaimVerdict, place: ClaimPlace, lead: Ri
     measured = (
         sentence(lead, _measured(ctx, finding), bracketed(*_support(ctx, claim, place, finding))) if finding else None
     )
-    outlook = what_is_needed(ctx, place, finding) if finding and place.verdict == "inconclusive" else None
-    return joined([measured, outlook, sentence(place.reason)])
+    is_open = place.verdict == "inconclusive"
+    prospect = (
+        outlook(ctx, finding, place.detectable, place.needed, place.unit or finding.unit)
+        if finding and is_open
+        else None
+    )
+    return joined([measured, prospect, sentence(place.reason)])
 
 
 def _measured(ctx: Context, finding: Measured) -> Rich:
@@ -112,11 +124,3 @@ def bound_digits(ctx: Context, claim: ClaimVerdict, place: ClaimPlace, finding: 
     ends = (place.lower_bound or 0, place.upper_bound or 0)
     form = ctx.formats.of(finding).telling_apart(ends, limits)
     return form(ends[0]), form(ends[1])
-
-
-def what_is_needed(ctx: Context, place: ClaimPlace, finding: Measured) -> Rich:
-    detectable = None
-    if place.detectable is not None:
-        size = wording.points(ctx, finding, ctx.formats.nonzero(finding, place.detectable))
-        detectable = rich("this design detects differences from ", size)
-    return sentence(joined([detectable, needed(place.needed, place.unit or finding.unit)], "; "))

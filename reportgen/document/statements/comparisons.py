@@ -1,56 +1,52 @@
 """How ours, or else the best method, fares against the others."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from reportgen.document import wording
 from reportgen.document.context import Context, place_of
-from reportgen.document.duels import Duel, duels_of
+from reportgen.document.duels import duels_of
 from reportgen.document.grid.layout import Grid, Layout
 from reportgen.document.grid.standing import contenders
 from reportgen.document.nodes import Item
-from reportgen.document.places import by_place, is_average, opener
-from reportgen.document.prose import bracketed, grouped, joined, listed, rich, sentence
+from reportgen.document.places import by_place, flat, is_average, opener
+from reportgen.document.prose import bracketed, grouped, listed, rich, sentence
+from reportgen.document.statements.many_places import losses, most_often_best, wins
 from reportgen.document.statements.one_place import in_one_place
-from reportgen.document.text import Rich
-from reportgen.problems import counted
-from reportgen.report.findings import Difference, Estimate, Located
+from reportgen.report.findings import Difference, Estimate
 
 _FEW_PLACES = 2
 
 
-def comparison_statements(ctx: Context) -> list[Item]:
-    scores = [
-        score for score in ctx.headline(ctx.scores) if score.value is not None and not ctx.is_variant(score.method)
-    ]
-    places = {place_of(score) for score in scores}
-    differences = [each for each in ctx.comparisons if place_of(each) in places]
-    averages = [score for score in scores if is_average(ctx, score.dataset)]
-    spelled_out = by_place(ctx, scores if len(places) <= _FEW_PLACES else averages)[:_FEW_PLACES]
-    items = [item for own in spelled_out for item in _in_place(ctx, own, differences)]
-    if len(places) > _FEW_PLACES:
-        rest = {place_of(own[0]) for own in by_place(ctx, scores)} - {place_of(own[0]) for own in spelled_out}
-        items += _counted(
-            ctx, [each for each in scores if place_of(each) in rest], [d for d in differences if place_of(d) in rest]
-        )
-    return [
-        *items,
-        *_other_metrics(ctx, [each for each in ctx.at_main(ctx.comparisons) if place_of(each) not in places]),
-    ]
+def comparison_statements(ctx: Context, stated: Collection[str] = ()) -> list[Item]:
+    """`stated` holds the keys of the findings that the page has already given, as claims."""
+    scores = [each for each in ctx.headline(ctx.scores) if each.value is not None and not ctx.is_variant(each.method)]
+    places = by_place(ctx, scores)
+    differences = grouped(ctx.comparisons, place_of)
+    averages = [own for own in places if is_average(ctx, own[0].dataset)]
+    spelled_out = (places if len(places) <= _FEW_PLACES else averages)[:_FEW_PLACES]
+    items = [item for own in spelled_out for item in _in_place(ctx, own, differences.get(place_of(own[0]), []), stated)]
+    if rest := [own for own in places if own not in spelled_out]:
+        items += _counted(ctx, flat(rest), flat([differences.get(place_of(own[0]), []) for own in rest]))
+    headline = {place_of(own[0]) for own in places}
+    others = [each for each in ctx.at_main(ctx.comparisons) if place_of(each) not in headline]
+    return [*items, *_other_metrics(ctx, others)]
 
 
-def _in_place(ctx: Context, scores: Sequence[Estimate], differences: Sequence[Difference]) -> Iterator[Item]:
-    here = [each for each in differences if place_of(each) == place_of(scores[0])]
-    if subjects := [name for name in ctx.ours if duels_of(name, here)]:
-        for subject in subjects:
-            yield from in_one_place(ctx, duels_of(subject, here))
+def _in_place(
+    ctx: Context, scores: Sequence[Estimate], differences: Sequence[Difference], stated: Collection[str]
+) -> Iterator[Item]:
+    if subjects := [duels for name in ctx.ours if (duels := duels_of(name, differences))]:
+        for duels in subjects:
+            yield from in_one_place(ctx, duels, stated=stated)
         return
     ranked = next(iter(_ranked(ctx, scores)), [])
     if len(ranked) < 2:
         yield _described(ctx, scores)
         return
     yield _leader(ctx, ranked)
-    yield from in_one_place(ctx, duels_of(ranked[0].method, here))
+    yield from in_one_place(
+        ctx, [duel for duel in duels_of(ranked[0].method, differences) if duel.finding.p is not None], stated=stated
+    )
 
 
 def _ranked(ctx: Context, scores: Sequence[Estimate]) -> list[list[Estimate]]:
@@ -92,93 +88,14 @@ def _counted(ctx: Context, scores: Sequence[Estimate], differences: Sequence[Dif
     """With many places, count and name the exceptions."""
     subjects = [duels for name in ctx.ours if (duels := duels_of(name, differences))]
     for duels in subjects:
-        yield from _losses(ctx, duels)
-        yield _wins(ctx, duels)
+        yield from losses(ctx, duels)
+        yield from wins(ctx, duels)
     if subjects:
         return
     if contests := [rivals for rivals in _ranked(ctx, scores) if len(rivals) > 1]:
-        yield _most_often_best(ctx, contests)
+        yield most_often_best(ctx, contests)
     else:
         yield from (_described(ctx, own) for own in by_place(ctx, scores)[:3])
-
-
-def _noun(findings: Sequence[Located]) -> str:
-    return "setting" if len({tuple(each.setting.items()) for each in findings}) > 1 else "dataset"
-
-
-def _of_places(count: int, findings: Sequence[Located]) -> str:
-    noun, total = _noun(findings), len({place_of(each) for each in findings})
-    share = "none of the" if not count else "all" if count == total else f"{count:,} of"
-    return f"{'on' if noun == 'dataset' else 'in'} {share} {counted(total, noun)}"
-
-
-def _measure(ctx: Context, findings: Sequence[Located]) -> Rich:
-    names = {ctx.labels.metric_in_text(each.metric, each.dataset) for each in findings}
-    return (names.pop(),) if len(names) == 1 else ("score",)
-
-
-def _losses(ctx: Context, duels: Sequence[Duel]) -> Iterator[Item]:
-    lost = grouped((duel for duel in duels if duel.outcome == "worse"), lambda duel: place_of(duel.finding))
-    if not lost:
-        return
-    labels, findings = ctx.labels, [duel.finding for duel in duels]
-    several = len({duel.rival for duel in duels}) > 1
-    exceptions = (
-        rich(
-            labels.place(own[0].finding),
-            bracketed(listed((labels.method(duel.rival) for duel in own), 2)) if several else None,
-        )
-        for own in lost.values()
-    )
-    rival = "a baseline" if several else labels.method(duels[0].rival)
-    claim = rich(
-        labels.method(duels[0].subject), " has a significantly worse ", _measure(ctx, findings), " than ", rival
-    )
-    yield Item(sentence(claim, " ", _of_places(len(lost), findings), ": ", listed(exceptions, 3)), tone="bad")
-
-
-def _wins(ctx: Context, duels: Sequence[Duel]) -> Item:
-    """The hardest rivals come first, so that a cut list does not flatter."""
-    tested = [duel for duel in duels if duel.outcome != "not tested"]
-    directed = any(duel.finding.better is not None for duel in duels)
-
-    def won(duel: Duel) -> bool:
-        if tested:
-            return duel.outcome in ("better", "different") and (directed or duel.above)
-        return bool(duel.ahead) if directed else duel.above and duel.size > 0
-
-    rivals = sorted(
-        grouped(tested or duels, lambda duel: duel.rival).values(), key=lambda own: sum(map(won, own)) / len(own)
-    )
-    counts = grouped(rivals, lambda own: _of_places(sum(map(won, own)), [duel.finding for duel in own]))
-    clauses = [
-        rich(listed((ctx.labels.method(own[0].rival) for own in alike), 3), " ", count)
-        for count, alike in counts.items()
-    ]
-    rest = sum(map(len, list(counts.values())[3:]))
-    adjective = f"{'significantly ' if tested else ''}{'better' if directed else 'higher'}"
-    claim = rich(
-        ctx.labels.method(duels[0].subject), f" has a {adjective} ", _measure(ctx, [duel.finding for duel in duels])
-    )
-    others = f"; it does so at least as often against the other {counted(rest, 'baseline')}" if rest else ""
-    return Item(
-        sentence(
-            claim,
-            " than ",
-            joined(clauses[:3], ", than "),
-            others,
-            "" if tested else ". No single one of these differences is tested",
-        )
-    )
-
-
-def _most_often_best(ctx: Context, contests: Sequence[Sequence[Estimate]]) -> Item:
-    wins = Counter(score.method for rivals in contests for score in rivals if score.value == rivals[0].value)
-    firsts = [rivals[0] for rivals in contests]
-    (leader, count), *others = wins.most_common(3)
-    rest = listed(rich(ctx.labels.method(name), f" on {times:,}") for name, times in others)
-    claim = rich(ctx.labels.method(leader), " has the best ", _measure(ctx, firsts), " ", _of_places(count, firsts))
-    return Item(sentence(joined([claim, rest], ", "), " (ties count for each)" if wins.total() > len(contests) else ""))
 
 
 def _other_metrics(ctx: Context, differences: Sequence[Difference]) -> Iterator[Item]:
@@ -194,4 +111,4 @@ def _other_metrics(ctx: Context, differences: Sequence[Difference]) -> Iterator[
             lost = [duel for duel in duels if duel.outcome == "worse"]
             if any((subject, d.rival, d.finding.dataset, *d.finding.setting.items()) not in known for d in lost):
                 one_place = len({place_of(duel.finding) for duel in lost}) == 1
-                yield from in_one_place(ctx, lost, complete=False) if one_place else _losses(ctx, duels)
+                yield from in_one_place(ctx, lost, complete=False) if one_place else losses(ctx, duels)

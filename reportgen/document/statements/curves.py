@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from reportgen.document import wording
-from reportgen.document.context import Context
+from reportgen.document.context import Context, place_of
 from reportgen.document.duels import Duel, duels_of
 from reportgen.document.nodes import Item
 from reportgen.document.places import by_place, opener
@@ -33,7 +33,7 @@ def curve_statements(ctx: Context) -> list[Item]:
         else:
             items += _counted(ctx, duels_of(subject, differences))
     growth = [item for own in by_place(ctx, scores)[:2] for item in _growth(ctx, own)]
-    return [*items, *_needed(ctx), *growth]
+    return [*_needed(ctx), *items, *growth]
 
 
 def _sizes(sizes: Sequence[float | None]) -> Rich:
@@ -88,7 +88,19 @@ def _growth(ctx: Context, scores: Sequence[Estimate]) -> Iterator[Item]:
         )
         metric = ctx.labels.metric_in_text(curve[0].metric, curve[0].dataset)
         who = rich(" of ", ctx.labels.method(method)) if method else None
-        yield Item(sentence(opener(ctx, curve[0]), "the ", metric, who, " goes from ", first, " to ", last))
+        rise = sentence(opener(ctx, curve[0]), "the ", metric, who, " goes from ", first, " to ", last)
+        yield Item(joined([rise, _fit(ctx, curve[0])]))
+
+
+def _fit(ctx: Context, at: Estimate) -> Rich:
+    for fit in ctx.report.select(Fact, "curve", "fit"):
+        if (fit.method, place_of(fit)) == (at.method, place_of(at)) and fit.value is not None:
+            form = ctx.formats.of(at)
+            limit = form(float(fit.details["a"] or 0)) + ("%" if form.percent else "")
+            return rich(
+                "A power law with exponent ", ctx.formats.number(fit), f" fits, and would level off at {limit}."
+            )
+    return ()
 
 
 def target_text(ctx: Context, fact: Fact) -> str:
@@ -108,4 +120,8 @@ def _needed(ctx: Context) -> Iterator[Item]:
             yield Item(joined([refused, *fact.caveats[:1]]), tone="caution")
         else:
             size = rich(" at a training-set size of about ", ctx.formats.number(fact))
-            yield Item(sentence(opener(ctx, fact), method, " should reach the target ", goal, size))
+            yield Item(
+                joined(
+                    [sentence(opener(ctx, fact), method, " should reach the target ", goal, size), *fact.caveats[:1]]
+                )
+            )

@@ -9,6 +9,8 @@ from reportgen.document.prose import bracketed, grouped, joined, listed, rich, s
 from reportgen.document.text import Rich
 from reportgen.report.findings import Estimate, Fact, Located
 
+_ALIKE = 0.02
+
 
 def frontier_facts(ctx: Context) -> list[Fact]:
     return [fact for fact in ctx.report.select(Fact, "cost", "on_frontier") if fact.value is not None]
@@ -44,14 +46,14 @@ def _price(ctx: Context, ratios: Sequence[Fact]) -> Rich:
     labels, rival = ctx.labels, _strongest(ctx, {ratio.baseline for ratio in ratios})
     against = sorted((ratio for ratio in ratios if ratio.baseline == rival), key=lambda ratio: ratio.value or 0)
     ends = {ctx.formats.value(ratio): ctx.formats.number(ratio) for ratio in (against[0], against[-1])}
+    alike = all(abs((ratio.value or 0) - 1) < _ALIKE for ratio in against)
     several = len({ratio.baseline for ratio in ratios}) > 1
     return sentence(
         labels.method(against[0].method),
         " needs ",
-        joined(ends.values(), " to "),
-        " times the ",
+        "about the same " if alike else rich(joined(ends.values(), " to "), " times the "),
         labels.cost_in_text(against[0].cost),
-        " of ",
+        " as " if alike else " of ",
         labels.method(rival),
         ", the strongest baseline" if several and ctx.metrics and _is_directed(ctx) else "",
     )
@@ -86,7 +88,9 @@ def _standing(ctx: Context, facts: Sequence[Fact], named: bool) -> Rich:
     who = "it" if named else ctx.labels.method(first.method)
     if len(facts) > 1:
         noun = "settings" if len(set(map(levels_of, facts))) > 1 else "datasets"
-        return sentence(who, " lies on ", _frontier_name(ctx, first), f" for {on:,} of {len(facts):,} {noun}")
+        return sentence(
+            who, " lies on ", _frontier_name(ctx, first), f" for {on or 'none'} of the {len(facts):,} {noun}"
+        )
     if first.value:
         return sentence(opener(ctx, first), who, " lies on ", _frontier_name(ctx, first))
     noise = ", though by a gap within noise" if first.details.get("within_noise") else ""

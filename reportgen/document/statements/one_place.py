@@ -1,6 +1,6 @@
 """One method against its rivals, on one dataset and metric."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from reportgen.document import wording
 from reportgen.document.context import Context
@@ -11,9 +11,15 @@ from reportgen.document.prose import bracketed, grouped, joined, listed, rich, s
 from reportgen.document.text import Rich
 
 
-def in_one_place(ctx: Context, duels: Sequence[Duel], complete: bool = True) -> Iterator[Item]:
-    """Losses first. The duels are `complete` where they are all of the method's rivals there."""
+def in_one_place(
+    ctx: Context, duels: Sequence[Duel], complete: bool = True, stated: Collection[str] = ()
+) -> Iterator[Item]:
+    """Losses first. The duels are `complete` where they are all of the method's rivals there.
+
+    An outcome is passed over if all its findings are among the `stated` keys.
+    """
     outcomes = grouped(sorted(duels, key=lambda duel: duel.size), lambda duel: duel.outcome)
+    outcomes = {outcome: own for outcome, own in outcomes.items() if any(d.finding.key not in stated for d in own)}
     total = len(duels) if complete else None
     if lost := outcomes.get("worse"):
         yield Item(_decided(ctx, lost[::-1], " is worse than ", "the widest gap, to ", total), tone="bad")
@@ -24,7 +30,7 @@ def in_one_place(ctx: Context, duels: Sequence[Duel], complete: bool = True) -> 
     if unsettled := outcomes.get("not established"):
         yield Item(_unsettled(ctx, unsettled), tone="caution")
     if untested := outcomes.get("not tested"):
-        yield from _untested(ctx, untested, alone=len(outcomes) == 1)
+        yield from _untested(ctx, untested, alone=len(untested) == len(duels))
 
 
 def _rivals(ctx: Context, duels: Sequence[Duel], total: int | None = None) -> Rich:
@@ -81,15 +87,18 @@ def _unsettled(ctx: Context, duels: Sequence[Duel]) -> Rich:
         [
             sentence(opener(ctx, duel.finding), claim),
             what_would_settle(ctx, duel.finding),
-            sentence("nor is a difference from ", _rivals(ctx, others), " established") if others else None,
+            sentence("nor is any difference established from ", _rivals(ctx, others)) if others else None,
         ]
     )
 
 
 def _untested(ctx: Context, duels: Sequence[Duel], alone: bool) -> Iterator[Item]:
-    """An untested lead is news only where nothing was tested. An untested deficit always is."""
+    """An untested lead is spelled out only where nothing was tested. An untested deficit always is."""
     duel, labels = _hardest(duels), ctx.labels
     if duel.ahead is not False and not alone:
+        if ran := [each for each in duels if not ctx.catalog.method(each.rival).quoted]:
+            start = rich(opener(ctx, duel.finding), labels.method(duel.subject))
+            yield Item(sentence(start, " could not be tested against ", _rivals(ctx, ran)), tone="caution")
         return
     side = {True: " is ahead of ", False: " is behind ", None: " is above " if duel.above else " is below "}[duel.ahead]
     rival = rich(labels.method(duel.rival), ", its closest rival," if duel.ahead and len(duels) > 1 else "")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from reportgen.document.context import Context, levels_of
 from reportgen.document.nodes import Item
-from reportgen.document.prose import grouped, joined, listed, rich, sentence
+from reportgen.document.prose import grouped, listed, rich, sentence
 from reportgen.document.text import Rich
 from reportgen.problems import counted
 from reportgen.report.findings import Estimate
@@ -18,14 +18,15 @@ def reliability_statements(ctx: Context) -> list[Item]:
     ]
     failed = _tally(ctx, scores, lambda score: score.failed)
     outlying = _tally(ctx, scores, lambda score: score.outliers)
-    text = joined(
-        [
-            sentence("failed runs are left out of the scores: ", failed) if failed else None,
-            sentence("outlying runs are kept, and weaken the tests: ", outlying) if outlying else None,
-        ]
-    )
     ours_failed = any(score.failed for score in scores if score.method in ctx.ours)
-    return [Item(text, tone="bad" if ours_failed else "caution")] if text else []
+    items = []
+    if failed:
+        items.append(
+            Item(sentence("failed runs are left out of the scores: ", failed), tone="bad" if ours_failed else "caution")
+        )
+    if outlying:
+        items.append(Item(sentence("outlying runs are kept, and weaken the tests: ", outlying), tone="caution"))
+    return items
 
 
 def _tally(ctx: Context, scores: Sequence[Estimate], runs: Callable[[Estimate], Sequence[str]]) -> Rich:

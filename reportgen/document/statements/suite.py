@@ -28,6 +28,11 @@ def mean_ranks(ctx: Context) -> list[Estimate]:
     return [rank for rank in ctx.report.select(Estimate, "suite", "mean_rank") if rank.value is not None]
 
 
+def has_power(ctx: Context) -> bool:
+    """Whether there are enough datasets for any test across them to have been significant."""
+    return any(each.p is not None and each.can_reject is not False for each in suite_differences(ctx))
+
+
 def suite_statements(ctx: Context) -> list[Item]:
     items: list[Item] = []
     for own in by_place(ctx, ctx.headline(suite_differences(ctx)))[:2]:
@@ -39,8 +44,8 @@ def suite_statements(ctx: Context) -> list[Item]:
     return [*ranked, *items]
 
 
-def _across(ctx: Context, finding: Located, count: int | None) -> Rich:
-    datasets = f"Across {count:,} datasets" if count else "Across the datasets"
+def _across(ctx: Context, finding: Located, counts: Sequence[int | None]) -> Rich:
+    datasets = f"Across {wording.count_range([count or 0 for count in counts], 'dataset')}"
     return rich(datasets, bracketed(ctx.labels.setting(finding.setting)), ", ")
 
 
@@ -54,10 +59,10 @@ def _against_rivals(ctx: Context, duels: Sequence[Duel]) -> Iterator[Item]:
         rivals = f"all {len(own):,} baselines" if everyone else listed((labels.method(duel.rival) for duel in own), 3)
         against = rich("against ", labels.method(first.rival), ": ") if len(own) > 1 else None
         detail = bracketed(rich(against, _record(first)), wording.p_equals(ctx, first.finding), separator="; ")
-        counts = {duel.finding.n for duel in own}
-        start = _across(ctx, first.finding, counts.pop() if len(counts) == 1 else None)
-        metric = labels.metric_in_text(first.finding.metric)
-        text = sentence(start, labels.method(first.subject), verb, rivals, " in ", metric, detail)
+        start = _across(ctx, first.finding, [duel.finding.n for duel in own])
+        text = sentence(
+            start, labels.method(first.subject), verb, rivals, labels.in_metric(first.finding.metric), detail
+        )
         hopeless = (
             "With so few datasets, no outcome could have been significant."
             if first.finding.can_reject is False
@@ -87,11 +92,11 @@ def _ranking(ctx: Context, ranks: Sequence[Estimate]) -> Item:
     labels, ordered = ctx.labels, sorted(ranks, key=lambda rank: rank.value or 0)
     leaders = [rank for rank in ordered if rank.value == ordered[0].value]
     names = listed((labels.method(rank.method) for rank in leaders), 3)
-    metric = labels.metric_in_text(ordered[0].metric)
+    metric = labels.in_metric(ordered[0].metric)
     lead = rich(
         names,
         " share" if len(leaders) > 1 else " has",
-        " the best mean rank in ",
+        " the best mean rank",
         metric,
         f" of the {len(ranks):,} methods",
     )
@@ -106,7 +111,7 @@ def _ranking(ctx: Context, ranks: Sequence[Estimate]) -> Item:
         if rank.method in ctx.ours
     ]
     text = sentence(
-        _across(ctx, ordered[0], ordered[0].n),
+        _across(ctx, ordered[0], [ordered[0].n]),
         joined([rich(lead, bracketed(ctx.formats.number(ordered[0]))), listed(behind, 2)], "; "),
     )
     friedman = friedman_at(ctx, ordered[0])

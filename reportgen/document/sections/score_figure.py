@@ -1,0 +1,86 @@
+"""The figure of the scores: every run beside its interval, or one point for each of many datasets."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from reportgen.document.alt_text import described
+from reportgen.document.context import Context, place_of
+from reportgen.document.contrasts import intervals
+from reportgen.document.figures import Axis, Figure, IntervalPlot, Look, Point, ScatterPlot, Spot
+from reportgen.document.grid.captions import training_size
+from reportgen.document.grid.fitting import leading_methods
+from reportgen.document.lines import methods_note, score_axis
+from reportgen.document.places import flat, for_panels, panel_title, panels_note, share_a_scale, shared
+from reportgen.document.prose import Part, grouped, sentence
+from reportgen.document.text import plain
+from reportgen.report.findings import Estimate
+
+_MOST_POINTS = 20
+_MANY_PLACES = 16
+
+
+def score_figure(ctx: Context) -> Figure | None:
+    scores = [score for score in ctx.scores if score.value is not None and not ctx.is_variant(score.method)]
+    if pairwise := _pairwise(ctx, ctx.headline(scores)):
+        return pairwise
+    if not (places := for_panels(ctx, scores)):
+        return None
+    methods = leading_methods(ctx, flat(places), _MOST_POINTS if len(places) < 3 else _MOST_POINTS // 2)
+    places = [kept for own in places if (kept := [score for score in own if score.method in methods])]
+    drawn = flat(places)
+    panels = tuple(
+        IntervalPlot(panel_title(ctx, own[0], places), score_axis(ctx, own[0]), _points(ctx, own)) for own in places
+    )
+    unit = next((score.unit for score in drawn if score.runs), None)
+    subject = sentence("each method’s score", shared(ctx, drawn, " in "), training_size(drawn))
+    caption: list[Part] = [
+        subject,
+        f"Small dots are single {unit}s." if unit else None,
+        intervals(ctx, drawn),
+        "Hollow points are quoted from other work." if any(score.origin == "quoted" for score in drawn) else None,
+        panels_note(places, ctx.at_main(scores)),
+        methods_note(methods, scores, ctx),
+    ]
+    return described(ctx.ids("scores"), caption, panels)
+
+
+def _points(ctx: Context, scores: Sequence[Estimate]) -> tuple[Point, ...]:
+    by_method, form = {score.method: score for score in scores}, ctx.formats.of(scores[0])
+    points = []
+    for score in map(by_method.__getitem__, ctx.in_order(by_method)):
+        point = Point(ctx.labels.method(score.method).text, ctx.look(score.method), form.plotted(score.value or 0))
+        runs = tuple(map(form.plotted, score.runs))
+        points.append(
+            replace(point, interval=form.span(score.low, score.high), runs=runs, hollow=score.origin == "quoted")
+        )
+    return tuple(points)
+
+
+def _pairwise(ctx: Context, scores: Sequence[Estimate]) -> Figure | None:
+    """Ours against its strongest rival, where no handful of panels could stand for the datasets."""
+    methods = grouped(scores, lambda score: score.method)
+    if len(set(map(place_of, scores))) <= _MANY_PLACES or not share_a_scale(ctx, scores):
+        return None
+    method = next((name for name in ctx.ours if name in methods), None) or leading_methods(ctx, scores, 1)[0]
+    others = [score for score in scores if score.method not in (method, *ctx.ours)]
+    if not others:
+        return None
+    rival = leading_methods(ctx, others, 1)[0]
+    theirs = {place_of(score): score for score in methods[rival]}
+    pairs = [(theirs[place_of(score)], score) for score in methods[method] if place_of(score) in theirs]
+    if len(pairs) <= _MANY_PLACES:
+        return None
+    form, measure = ctx.formats.of(scores[0]), score_axis(ctx, scores[0]).label
+    spots = tuple(
+        Spot(plain(ctx.labels.place(y)), Look(), form.plotted(x.value or 0), form.plotted(y.value or 0))
+        for x, y in pairs
+    )
+    x_axis, y_axis = (Axis(f"{measure}, {ctx.labels.method(name).text}") for name in (rival, method))
+    strongest = (
+        ", its strongest rival"
+        if len(methods) > 2 and ctx.catalog.metric(scores[0].metric, scores[0].dataset).sign
+        else ""
+    )
+    lead = sentence(ctx.labels.method(method), " against ", ctx.labels.method(rival), strongest, training_size(scores))
+    legend = "Each point is the mean score on one dataset; on the diagonal the two are level."
+    return described(ctx.ids("scores"), [lead, legend], [ScatterPlot("", x_axis, y_axis, spots, diagonal=True)])

@@ -1,0 +1,100 @@
+"""One method against its rivals on many datasets or settings: counts, with the exceptions named."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from reportgen.document import wording
+from reportgen.document.context import Context, place_of
+from reportgen.document.duels import Duel
+from reportgen.document.nodes import Item
+from reportgen.document.precision import has_fixed_scale
+from reportgen.document.prose import grouped, joined, listed, rich, sentence
+from reportgen.document.text import Rich
+from reportgen.problems import counted
+from reportgen.report.findings import Estimate, Located, SuiteDifference
+
+
+def _noun(findings: Sequence[Located]) -> str:
+    return "setting" if len({tuple(each.setting.items()) for each in findings}) > 1 else "dataset"
+
+
+def _of_places(count: int, findings: Sequence[Located]) -> str:
+    noun, total = _noun(findings), len({place_of(each) for each in findings})
+    share = "none of the" if not count else "all" if count == total else f"{count:,} of"
+    return f"{'on' if noun == 'dataset' else 'in'} {share} {counted(total, noun)}"
+
+
+def _measure(ctx: Context, findings: Sequence[Located]) -> Rich:
+    names = {ctx.labels.metric_in_text(each.metric, each.dataset) for each in findings}
+    return (names.pop(),) if len(names) == 1 else ("score",)
+
+
+def most_often_best(ctx: Context, contests: Sequence[Sequence[Estimate]]) -> Item:
+    wins = Counter(score.method for rivals in contests for score in rivals if score.value == rivals[0].value)
+    firsts = [rivals[0] for rivals in contests]
+    (leader, count), *others = wins.most_common(3)
+    rest = listed(rich(ctx.labels.method(name), f" on {times:,}") for name, times in others)
+    claim = rich(ctx.labels.method(leader), " has the best ", _measure(ctx, firsts), " ", _of_places(count, firsts))
+    return Item(sentence(joined([claim, rest], ", "), " (ties count for each)" if wins.total() > len(contests) else ""))
+
+
+def losses(ctx: Context, duels: Sequence[Duel]) -> Iterator[Item]:
+    lost = grouped((duel for duel in duels if duel.outcome == "worse"), lambda duel: place_of(duel.finding))
+    if not lost:
+        return
+    labels, findings = ctx.labels, [duel.finding for duel in duels]
+    winners = list(dict.fromkeys(duel.rival for own in lost.values() for duel in own))
+    rivals = listed(map(labels.method, winners), last="or") if len(winners) <= 3 else ("some baseline",)
+    exceptions = listed((labels.place(own[0].finding) for own in lost.values()), 3)
+    claim = rich(labels.method(duels[0].subject), " is significantly worse than ", rivals, _in_measure(ctx, findings))
+    yield Item(sentence(claim, " ", _of_places(len(lost), findings), ": ", exceptions), tone="bad")
+
+
+def wins(ctx: Context, duels: Sequence[Duel]) -> Iterator[Item]:
+    """A rival that is never tested gets a count of its own, unless the suite's test speaks for it."""
+    tested = [duel for duel in duels if duel.outcome != "not tested"]
+    suite = ctx.report.select(SuiteDifference, "suite", "difference")
+    spoken_for = {duel.rival for duel in tested} | {
+        each.baseline for each in suite if each.p is not None and each.can_reject is not False
+    }
+    adjective = "better" if any(duel.finding.better is not None for duel in duels) else "higher"
+    if tested:
+        won = [duel for duel in tested if duel.finding.significant and _leads(duel)]
+        yield Item(
+            sentence(_tally(ctx, tested, won, f" is significantly {adjective} than "), _extent(ctx, tested, won))
+        )
+    if untested := [duel for duel in duels if duel.rival not in spoken_for]:
+        tally = _tally(ctx, untested, list(filter(_leads, untested)), f" scores {adjective} than ")
+        yield Item(sentence(tally, "; these differences are not tested"), tone="caution")
+
+
+def _leads(duel: Duel) -> bool:
+    return duel.size > 0 and (duel.above if duel.finding.better is None else bool(duel.ahead))
+
+
+def _tally(ctx: Context, duels: Sequence[Duel], won: Sequence[Duel], verb: str) -> Rich:
+    """A list that must be cut keeps the hardest rivals, so that it does not flatter."""
+    counts, rivals = Counter(duel.rival for duel in won), grouped(duels, lambda duel: duel.rival)
+    hardest_first = sorted(rivals, key=lambda rival: counts[rival] / len(rivals[rival]))
+    shares = grouped(hardest_first, lambda rival: _of_places(counts[rival], [duel.finding for duel in rivals[rival]]))
+    clauses = [rich(listed(map(ctx.labels.method, alike), 3), " ", share) for share, alike in shares.items()][:3]
+    rest = sum(map(len, list(shares.values())[3:]))
+    others = f"; against {counted(rest, 'more baseline')} it does so at least as often" if rest else None
+    measure = _in_measure(ctx, [duel.finding for duel in duels])
+    start = rich("In ", measure[1:], ", ") if measure else None
+    return rich(start, ctx.labels.method(duels[0].subject), verb, joined(clauses[::-1], ", than "), others)
+
+
+def _extent(ctx: Context, duels: Sequence[Duel], won: Sequence[Duel]) -> Rich:
+    """`, by 1.5 to 6.0 points`, where there is one rival and one scale."""
+    metrics = [ctx.catalog.metric(duel.finding.metric, duel.finding.dataset) for duel in won]
+    one_scale = len({(metric.print_scale, metric.range) for metric in metrics}) == 1 and has_fixed_scale(metrics[0])
+    if len(won) < 2 or len({duel.rival for duel in duels}) > 1 or not one_scale:
+        return ()
+    least, *_, most = (duel.finding for duel in sorted(won, key=lambda duel: duel.size))
+    return rich(", by ", wording.gap(ctx, least)[:1], " to ", wording.gap(ctx, most))
+
+
+def _in_measure(ctx: Context, findings: Sequence[Located]) -> Rich:
+    phrases = {ctx.labels.in_metric(each.metric, each.dataset) for each in findings}
+    return phrases.pop() if len(phrases) == 1 else ()
