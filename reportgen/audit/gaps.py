@@ -115,7 +115,7 @@ _GAPS: dict[GapId, _Gap] = {
     ),
     "disparate_harms": _Gap(
         "Disparate harms",
-        lambda report: _found(report, "errors.score", "errors.count"),
+        lambda report: _found(report, "errors.false_negatives", "errors.score", "errors.count"),
         "To measure it, give predictions with their truths, and error_costs.",
     ),
     "data_drifts": _Gap(
