@@ -7,7 +7,6 @@ from reportgen.document.nodes import Block, Definitions
 from reportgen.document.paper import methods
 from reportgen.document.prose import Part, joined, listed, rich, sentence
 from reportgen.document.text import Rich, Strong
-from reportgen.document.wording import sample_size
 from reportgen.problems import counted
 from reportgen.report.findings import Difference, Estimate, Fact
 
@@ -89,12 +88,14 @@ def _significance(ctx: Context) -> Rich:
 
 def _counts(ctx: Context) -> Rich:
     own = _own_scores(ctx)
+    if not own:
+        return _answer(False, False, sentence("The study has no scores of its own"))
     known = [each for each in own if each.n]
     unknown = [each.method for each in own if not each.n]
     return _answer(
         bool(known),
         not unknown,
-        sentence("Each score rests on ", sample_size(known)) if known else None,
+        sentence("Each score rests on ", methods.units(known)) if known else None,
         sentence("The number was not recorded for ", _names(ctx, unknown)) if unknown else None,
         _waiver(ctx, "runs"),
     )
@@ -106,7 +107,7 @@ def _compute(ctx: Context) -> Rich:
         each.method for each in ctx.costs if each.value and ctx.catalog.cost(each.cost).kind in ("time", "gpu_time")
     }
     untimed = [each.method for each in _own_scores(ctx) if each.method not in timed]
-    recorded = [ctx.labels.cost(name) for name in dict.fromkeys(each.cost for each in ctx.costs)]
+    recorded = [ctx.labels.cost_in_text(name) for name in dict.fromkeys(each.cost for each in ctx.costs)]
     gpus = (
         ""
         if compute.gpus is None

@@ -8,9 +8,11 @@ from reportgen.document import wording
 from reportgen.document.context import Context
 from reportgen.document.nodes import Block, Bullets, Paragraph, Section, walk
 from reportgen.document.prose import bracketed, joined, rich, sentence
+from reportgen.document.review.names import group_name
 from reportgen.document.tables import NumberCell, Table
 from reportgen.document.text import Number, Ref, Rich
 from reportgen.report.findings import Fact, Finding, Measured, Series
+from reportgen.report.verdicts import GapEntry
 
 Valued = Measured | Fact
 Statement = Callable[[Context, Valued], Rich]
@@ -45,14 +47,12 @@ def _keys_in_prose(block: Block) -> Iterator[str]:
     return (part.key for each in texts for part in each.text if isinstance(part, Number))
 
 
-def headline(ctx: Context, keys: Sequence[str], whereabouts: Whereabouts) -> Rich:
-    findings = [ctx.report.finding(key) for key in keys]
-    findings = _worst_first(ctx, findings)
+def headline(ctx: Context, entry: GapEntry, whereabouts: Whereabouts) -> Rich:
+    findings = _worst_first(ctx, [ctx.report.finding(key) for key in entry.evidence])
     shown = whereabouts.of([each.key for each in findings])
-    statement = next(filter(None, (_statement(ctx, each) for each in findings)), ())
-    if not statement:
-        return sentence("This study holds evidence on it", bracketed(rich("see ", shown) if shown else None))
-    return joined([sentence(statement), sentence("See ", shown) if shown else None])
+    statement = next(filter(None, (_statement(ctx, each, entry) for each in findings)), ())
+    fact = sentence("In this study, ", statement) if statement else sentence("This study holds evidence on it")
+    return joined([fact, sentence("See ", shown) if shown else None])
 
 
 def _worst_first(ctx: Context, findings: list[Finding]) -> list[Finding]:
@@ -66,21 +66,24 @@ def _worst_first(ctx: Context, findings: list[Finding]) -> list[Finding]:
     return [min(alike, key=lambda each: sign * (each.value or 0)), *findings]
 
 
-def _statement(ctx: Context, finding: Finding) -> Rich:
+def _statement(ctx: Context, finding: Finding, entry: GapEntry) -> Rich:
     """Empty for a statistic that has no sentence of its own."""
     if isinstance(finding, Series) or finding.value is None:
         return ()
+    if (entry.id, finding.statistic) == ("incommensurables", "worst"):
+        return _ranked_by_worst(ctx, finding)
     write = _STATEMENTS.get((finding.analysis, finding.statistic))
     return write(ctx, finding) if write else ()
 
 
 def _where(ctx: Context, finding: Valued, groups: bool = True) -> Rich:
     dataset = rich(" on ", ctx.labels.dataset(finding.dataset)) if finding.dataset else ()
-    return rich(dataset, bracketed(ctx.labels.setting({**finding.setting, **(finding.group if groups else {})})))
+    return rich(dataset, bracketed(group_name(finding.group if groups else {}), ctx.labels.setting(finding.setting)))
 
 
 def _metric_of(ctx: Context, finding: Valued) -> Rich:
-    return rich(ctx.labels.metric(finding.metric, finding.dataset), " of ", ctx.labels.method(finding.method))
+    metric = ctx.labels.metric_in_text(finding.metric, finding.dataset)
+    return rich("the ", metric, rich(" of ", ctx.labels.method(finding.method)) if finding.method else "")
 
 
 def _interval(ctx: Context, finding: Valued) -> Rich:
@@ -95,7 +98,9 @@ def _amount(ctx: Context, finding: Valued) -> Rich:
 def _cost(ctx: Context, finding: Valued) -> Rich:
     scope = " over all its logged runs" if finding.statistic == "total" else _where(ctx, finding)
     amount = joined([ctx.formats.number(finding), ctx.catalog.cost(finding.cost).unit], "\u00a0")
-    return rich(ctx.labels.cost(finding.cost), " of ", ctx.labels.method(finding.method), scope, " is ", amount)
+    return rich(
+        "the ", ctx.labels.cost_in_text(finding.cost), " of ", ctx.labels.method(finding.method), scope, " is ", amount
+    )
 
 
 def _score(ctx: Context, finding: Valued) -> Rich:
@@ -126,12 +131,42 @@ def _confusion(ctx: Context, finding: Valued) -> Rich:
     return rich(who, confusion, count, " of the items", _where(ctx, finding, groups=False))
 
 
+def _two_kinds(ctx: Context, misses: Valued) -> Rich:
+    place = attrgetter("method", "dataset", "setting")
+    alarms = (each for each in ctx.report.select(Fact, "errors", "false_positives") if place(each) == place(misses))
+    if not (alarm := next(alarms, None)):
+        return ()
+    missed, raised = (
+        rich(ctx.formats.number(each), " among ", ctx.formats.number(each, "n")) for each in (misses, alarm)
+    )
+    return rich(
+        "the false negatives of ", ctx.labels.method(misses.method), _where(ctx, misses), " are ", missed,
+        " positive items, and its false positives ", raised, " negative ones",
+    )  # fmt: skip
+
+
+def _ranked_by_worst(ctx: Context, finding: Valued) -> Rich:
+    def place(each: Valued) -> tuple[object, ...]:
+        return each.dataset, each.metric, each.setting, tuple(each.group)
+
+    sign = ctx.catalog.metric(finding.metric, finding.dataset).sign
+    rivals = [each for each in ctx.report.select(Measured, "groups", "worst") if place(each) == place(finding)]
+    best = max((each for each in rivals if each.value is not None), key=lambda each: sign * (each.value or 0))
+    return rich(
+        "methods are also ranked by their worst group. None does better there than ",
+        ctx.labels.method(best.method),
+        _where(ctx, best),
+        ", at ",
+        _amount(ctx, best),
+    )
+
+
 def _change(ctx: Context, finding: Valued) -> Rich:
     reference = ctx.labels.dataset(ctx.catalog.dataset(finding.dataset).reference)
-    route = rich("From ", reference, " to ", ctx.labels.dataset(finding.dataset))
+    route = rich(" from ", reference, " to ", ctx.labels.dataset(finding.dataset))
     amount = rich(ctx.formats.number(finding), " points" if ctx.formats.of(finding).percent else "")
     setting = bracketed(ctx.labels.setting(finding.setting))
-    return rich(route, setting, ", ", _metric_of(ctx, finding), " changes by ", amount, _interval(ctx, finding))
+    return rich(_metric_of(ctx, finding), setting, " changes", route, " by ", amount, _interval(ctx, finding))
 
 
 def _undominated(ctx: Context, finding: Valued) -> Rich:
@@ -139,7 +174,7 @@ def _undominated(ctx: Context, finding: Valued) -> Rich:
     here = (finding.dataset, finding.metric, finding.setting, finding.group)
     rivals = [each for each in facts if (each.dataset, each.metric, each.setting, each.group) == here]
     unbeaten = [each for each in rivals if each.value]
-    scope = rich("With all metrics side by side", _where(ctx, finding), ", ")
+    scope = rich("with all metrics side by side", _where(ctx, finding), ", ")
     if len(unbeaten) == 1:
         return rich(
             scope, "one method is at least as good as every other on each: ", ctx.labels.method(unbeaten[0].method)
@@ -152,14 +187,15 @@ _STATEMENTS: dict[tuple[str, str], Statement] = {
     ("cost", "score"): _cost,
     ("cost", "total"): _cost,
     ("dominance", "undominated"): _undominated,
-    ("errors", "calibration_error"): _named("The calibration error"),
+    ("errors", "calibration_error"): _named("the calibration error"),
     ("errors", "count"): _confusion,
+    ("errors", "false_negatives"): _two_kinds,
     ("errors", "newly_wrong"): _newly_wrong,
     ("errors", "score"): _score,
     ("groups", "score"): _score,
     ("groups", "worst"): _score,
-    ("ratings", "agreement"): _named("The raters’ agreement (Krippendorff’s α)"),
+    ("ratings", "agreement"): _named("the raters’ agreement (Krippendorff’s α)"),
     ("shift", "change"): _change,
-    ("shift", "flips"): _named("The share of changed predictions"),
+    ("shift", "flips"): _named("the share of changed predictions"),
     ("summary", "score"): _score,
 }

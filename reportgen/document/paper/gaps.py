@@ -66,7 +66,7 @@ def _gap(ctx: Context, entry: GapEntry, whereabouts: Whereabouts) -> Section:
 
 def _blocks(ctx: Context, entry: GapEntry, whereabouts: Whereabouts) -> Iterator[Block]:
     text = GAPS[entry.id]
-    evidence = joined([headline(ctx, entry.evidence, whereabouts), text.remainder]) if entry.evidence else ()
+    evidence = joined([headline(ctx, entry, whereabouts), text.remainder]) if entry.evidence else ()
     lead_in = "It does not apply here:" if entry.status == "not_applicable" else "The authors state:"
     notes = (sentence(note) for note in entry.notes)
     yield Paragraph(joined([text.unseen, evidence, *notes, lead_in if entry.statement else None]))

@@ -31,20 +31,20 @@ def methods(ctx: Context) -> Section:
     measured = [each for each in ctx.report.findings if isinstance(each, Measured)]
     tested = [each for each in measured if isinstance(each, Difference) and each.test]
     paragraphs: list[list[Part]] = [
-        [*scores(ctx), *_choices(ctx), *intervals(ctx, measured)],
+        [*_scores(ctx), *_averages(ctx), *_choices(ctx), *intervals(ctx, measured)],
         [*tests(ctx, tested), *_effects(tested), *_claims(ctx), *_further(ctx), resampling(ctx, measured)],
     ]
-    return Section("methods", "Statistical methods", tuple(Paragraph(joined(each)) for each in paragraphs))
+    return Section("methods", "Statistical methods", tuple(Paragraph(text) for text in map(joined, paragraphs) if text))
 
 
-def scores(ctx: Context) -> Iterator[Rich]:
+def _scores(ctx: Context) -> Iterator[Rich]:
     """What a score is, and what its SD is."""
     own = [each for each in ctx.scores if each.value is not None and not each.origin]
     repeated = [each for each in own if each.unit in ("run", "fold") and (each.n or 0) > 1]
     if repeated:
         yield sentence("Scores are means over ", sample_size(repeated))
     if over_items := [each for each in own if each.unit in ("item", "cluster")]:
-        yield sentence("Other scores" if repeated else "Scores", " are computed on ", sample_size(over_items))
+        yield sentence("Other scores" if repeated else "Scores", " are computed on ", units(over_items))
     if single := [each for each in own if each.unit in ("run", "fold") and each.n == 1]:
         yield _single_runs(ctx, single, len(single) == len(own))
     if spread := {"folds" if each.unit == "fold" else "runs" for each in own if each.sd is not None}:
@@ -52,6 +52,23 @@ def scores(ctx: Context) -> Iterator[Rich]:
     if any(each.counts.get("attempt") for each in own):
         yield sentence("Repeated attempts are combined within their run or item first, and are not counted as units")
     yield from _irregular(ctx)
+
+
+def units(findings: Sequence[Measured]) -> str:
+    return sample_size(findings).replace("clusters", "clusters of items")
+
+
+def _averages(ctx: Context) -> Iterator[Rich]:
+    derived = [dataset for dataset in ctx.catalog.datasets if dataset.members]
+    for dataset in derived if len(derived) <= 3 else ():
+        options = ctx.study.datasets.get(dataset.name)
+        weights = "weighted by their items" if options and options.weights == "items" else "with equal weights"
+        members = listed(map(ctx.labels.dataset, dataset.members), 3)
+        yield sentence(
+            "The score for ", ctx.labels.dataset(dataset.name), " is the mean over ", members, f", {weights}"
+        )
+    if len(derived) > 3:
+        yield sentence(f"{len(derived):,} of the datasets are means of others")
 
 
 def _single_runs(ctx: Context, single: Sequence[Estimate], every: bool) -> Rich:
@@ -77,7 +94,7 @@ def _choices(ctx: Context) -> Iterator[Rich]:
     """What was picked before any score was computed."""
     final = ctx.study.curves.final
     if final.best_on:
-        yield sentence("A run is scored at the step with the best ", ctx.labels.metric(final.best_on))
+        yield sentence("A run is scored at the step with the best ", ctx.labels.metric_in_text(final.best_on))
     elif final.at is not None:
         yield sentence(f"A run is scored at step {as_given(final.at)}")
     elif final.last != 1:
@@ -91,7 +108,7 @@ def _choices(ctx: Context) -> Iterator[Rich]:
             "Each method’s configuration (",
             over,
             ") is the one with the best mean ",
-            ctx.labels.metric(select.by),
+            ctx.labels.metric_in_text(select.by),
             where,
         )
     if len(sizes := {each.size for each in ctx.scores if each.size is not None}) == 1:
@@ -103,9 +120,13 @@ def _choices(ctx: Context) -> Iterator[Rich]:
 
 
 def intervals(ctx: Context, measured: Sequence[Measured]) -> Iterator[Rich]:
-    if names := interval_methods(measured):
+    if names := interval_methods(each for each in measured if each.statistic != "worst"):
         yield sentence("Intervals are at the ", level(ctx), " level and come from ", names)
         yield sentence("They are not adjusted for multiple comparisons")
+    if kinds := {each.interval for each in measured if each.statistic == "worst" and each.interval}:
+        exact = rich("; for a rate it rests on Clopper–Pearson bounds", cite("clopper1934"))
+        picked = "The interval of the worst group allows for its having been picked as the worst"
+        yield sentence(picked, exact if "clopper_pearson" in kinds else "")
 
 
 def tests(ctx: Context, tested: Sequence[Difference]) -> Iterator[Rich]:
@@ -113,7 +134,7 @@ def tests(ctx: Context, tested: Sequence[Difference]) -> Iterator[Rich]:
         yield sentence("No significance test was run")
         return
     yield from test_sentences(tested)
-    yield sentence(f"Tests are two-sided at α = {as_given(ctx.alpha)}", _correction(ctx, tested))
+    yield sentence(f"Tests are two-sided at α\u00a0=\u00a0{as_given(ctx.alpha)}", _correction(ctx, tested))
     if len({each.analysis for each in tested}) > 1 and _is_corrected(ctx, tested):
         apart = [name for analysis, name in _OWN_FAMILIES.items() if any(each.analysis == analysis for each in tested)]
         yield sentence(f"Separate families are formed for {some_of(apart)}")

@@ -20,7 +20,6 @@ _INTERVALS: dict[str, Rich] = {
     "wilson": rich("Wilson’s method", cite("wilson1927")),
     "agresti_min": rich("the Agresti–Min method", cite("agresti2005")),
     "newcombe": rich("Newcombe’s method", cite("newcombe1998")),
-    "clopper_pearson": rich("Clopper–Pearson bounds", cite("clopper1934")),
     "delong": rich("DeLong’s method", cite("delong1988")),
     "cluster_t": rich("a leave-one-cluster-out jackknife"),
     "two_way_t": rich(_T, " with a variance that counts both items and runs"),
@@ -52,27 +51,25 @@ _COMPARED = {"shift": "Datasets are compared", "suite": "Across datasets, method
 
 
 def interval_methods(findings: Iterable[Measured]) -> Rich:
-    """`Student’s t for scores and differences, and Wilson’s method for scores`."""
+    """`Student’s t for scores and differences, and Wilson’s method for other scores`."""
     kinds = grouped((each for each in findings if each.interval), lambda each: each.interval or "")
-    phrases = [
-        rich(_INTERVALS.get(kind, f"the {kind.replace('_', ' ')} method"), _uses(alike) if len(kinds) > 1 else "")
-        for kind, alike in kinds.items()
-    ]
+    phrases: list[Rich] = []
+    seen: set[str] = set()
+    for kind, alike in kinds.items():
+        uses = list(dict.fromkeys(map(_use, alike)))
+        purpose = rich(" for ", listed(f"other {use}" if use in seen else use for use in uses))
+        name = _INTERVALS.get(kind, f"the {kind.replace('_', ' ')} method")
+        phrases.append(rich(name, "" if len(kinds) == 1 and "scores" in uses else purpose))
+        seen.update(uses)
     return _series(phrases)
-
-
-def _uses(findings: Iterable[Measured]) -> Rich:
-    return rich(" for ", listed(dict.fromkeys(map(_use, findings))))
 
 
 def _use(finding: Measured) -> str:
     if finding.analysis == "suite":
-        return "results across datasets"
+        return "differences across datasets" if isinstance(finding, Difference) else "aggregates"
     if isinstance(finding, Difference):
         return "differences"
-    if finding.analysis == "ratings" and finding.statistic == "agreement":
-        return "agreement"
-    return "costs" if finding.cost else "the worst group" if finding.statistic == "worst" else "scores"
+    return "costs" if finding.cost else "the raters’ agreement" if finding.statistic == "agreement" else "scores"
 
 
 def test_sentences(tested: Iterable[Difference]) -> list[Rich]:

@@ -13,7 +13,7 @@ _OPENING_QUOTE = re.compile(r'(?<![^ (\[])"(?=\S)')
 _SPACES = re.compile(r"[^\S\u00a0\u2009\u202f]+")
 _WORD = re.compile(r"[^ ]* +|[^ ]+")
 _PART = re.compile(r".{1,18}?(?:[/_,:;=|\]-]+ *|$)|.{1,10} *")
-_LONGEST_WORD = 20
+_LONGEST_WORD = 22
 _SCRIPTS = {"<super>": r"\textsuperscript", "<sub>": r"\textsubscript"}
 
 
