@@ -25,7 +25,7 @@ _CAPTION_INCHES = 1.4
 def style_for(kind: Kind, venue_name: str | None, figures: Sequence[Figure]) -> Style:
     looks = {look for figure in figures for panel in figure.panels for look in _looks(panel)}
     ours = tuple(sorted(look.index for look in looks if look.ours))
-    if kind == "svg":
+    if kind != "pdf":
         large, small = Lettering("times", 9.5, True), Lettering("times", 9, True)
         return Style(TEXT_WIDTH, FULL_WIDTH, FIGURE_HEIGHT, large, small, ours=ours)
     venue = venue_named(venue_name)
@@ -36,7 +36,7 @@ def style_for(kind: Kind, venue_name: str | None, figures: Sequence[Figure]) -> 
 
 def draw_all(figures: Sequence[Figure], kind: Kind, venue_name: str | None) -> dict[str, Drawing]:
     style = style_for(kind, venue_name, figures)
-    with _own_settings():
+    with _own_settings(kind):
         return {figure.id: _draw(figure, kind, style) for figure in figures}
 
 
@@ -49,10 +49,11 @@ def _draw(figure: Figure, kind: Kind, style: Style) -> Drawing:
 
 
 @contextmanager
-def _own_settings() -> Iterator[None]:
+def _own_settings(kind: Kind) -> Iterator[None]:
     with mpl.rc_context(), warnings.catch_warnings(), silenced("fontTools", "matplotlib"):
         mpl.rcdefaults()
         mpl.rcParams.update(_SETTINGS)
+        mpl.rcParams["svg.fonttype"] = "none" if kind == "svg_text" else "path"
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         yield
 

@@ -25,6 +25,7 @@ _PLOTS: dict[type, Callable[[Any, Slot], Plot]] = {
 }
 _EDGE = 1.5
 _GUTTER = 8.0
+_BETWEEN_ROWS = 11.0
 _MOST_ACROSS = 6
 
 
@@ -116,5 +117,5 @@ def _picture(grid: _Grid, style: Style) -> Picture:
         for canvas, (left, right) in zip(row, grid.margins, strict=False):
             parts.append((canvas, (x + left, y)))
             x += left + inner + right + _GUTTER
-        y += max(bottoms) + _GUTTER
-    return Picture(parts, grid.width, y - _GUTTER + _EDGE)
+        y += max(bottoms) + _BETWEEN_ROWS
+    return Picture(parts, grid.width, y - _BETWEEN_ROWS + _EDGE)

@@ -20,10 +20,12 @@ from reportgen.outputs.figures.drawing import Kind
 from reportgen.outputs.figures.lettering import foreign
 from reportgen.outputs.figures.style import blend
 
-_METADATA: dict[Kind, dict[str, Any]] = {
+_METADATA: dict[str, dict[str, Any]] = {
     "pdf": {"CreationDate": None, "Creator": None, "Producer": None},
     "svg": {"Date": None, "Creator": None, "Format": None, "Type": None},
 }
+_FAMILIES = b"font-family: 'STIXGeneral', 'DejaVu Sans'"
+_REPORT_FAMILIES = b"font-family: Report Text, Report Symbols"
 _BASELINE = 0.77
 """How far down its line a text stands."""
 
@@ -45,8 +47,9 @@ def painted(picture: Picture, kind: Kind, outlines: bool) -> bytes:
             for artist in _artists(mark, scale, outlines):
                 _add(figure, artist, mark, transform)
     content = io.BytesIO()
-    figure.savefig(content, format=kind, metadata=_METADATA[kind])
-    return content.getvalue()
+    suffix = "pdf" if kind == "pdf" else "svg"
+    figure.savefig(content, format=suffix, metadata=_METADATA[suffix])
+    return content.getvalue().replace(_FAMILIES, _REPORT_FAMILIES) if kind == "svg_text" else content.getvalue()
 
 
 def _add(figure: Figure, artist: Artist, mark: Mark, transform: Transform) -> None:

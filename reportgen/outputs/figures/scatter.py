@@ -27,8 +27,6 @@ _STAIRS = Pen(MUTED, 0.7)
 
 
 class Scatter(XYPlot):
-    least_width = 135.0
-
     def __init__(self, panel: ScatterPlot, slot: Slot) -> None:
         self._panel = panel
         spots = panel.spots
@@ -43,8 +41,8 @@ class Scatter(XYPlot):
         scales = scale_of(panel.x, xs, x_ends, margin=0.08), scale_of(panel.y, ys, y_ends, margin=0.1)
         height = min(max(slot.width * 0.58, 110), 150) if self._few else min(max(slot.width * 0.7, 150), 230)
         super().__init__(slot, (panel.x, panel.y), scales, height)
-        if not self._few:
-            self.least_width = 260
+        self._by_legend = self._few and not slot.alone and len(spots) > _FEW_IN_A_GRID
+        self.least_width = 260 if not self._few else 105 if self._by_legend else 135
 
     def draw(self, canvas: Canvas, width: float) -> None:
         area = self.draw_axes(canvas, width)
@@ -90,9 +88,8 @@ class Scatter(XYPlot):
         solid = [self._at(spot, width) for spot in (*self._detailed, *([] if self._few else self._frontier))]
         faint = [self._at(spot, width) for spot in self._panel.spots] + _points_of(paths)
         placer = Placer(Box(2, -2, width + self.right, area.bottom - 1), solid, faint, crowded=not self._few)
-        cramped = self._few and not self.slot.alone and len(self._panel.spots) > _FEW_IN_A_GRID
-        names = [] if cramped else [self._name(spot, placer, width) for spot in self._worth_naming(width)]
-        if self._few and (cramped or not all(names)):
+        names = [] if self._by_legend else [self._name(spot, placer, width) for spot in self._worth_naming(width)]
+        if self._few and (self._by_legend or not all(names)):
             canvas.keys += [Key(spot.label, self.style.pen(spot.look)) for spot in self._panel.spots if spot.label]
         else:
             canvas.add(*(mark for marks in names for mark in marks))

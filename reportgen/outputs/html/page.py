@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from reportgen.document.text import plain
 from reportgen.outputs.figures import drawn
+from reportgen.outputs.figures.drawing import Kind
 from reportgen.outputs.fonts import without_controls
 from reportgen.outputs.html.tables import whole
 from reportgen.outputs.html.webfonts import faces_for
@@ -41,23 +42,25 @@ def html_templates(overrides: Path | None) -> Templates:
 class Page:
     def __init__(self, rendering: Rendering) -> None:
         self._templates = html_templates(rendering.overrides)
+        self._rendering = rendering
         self._document = rendering.document
         self.outline = Outline(self._document)
-        self._drawings = drawn(rendering, "svg")
 
     def for_screen(self) -> str:
         script = self._templates.render("html/report.js")
         allowed = _base64(hashlib.sha256(script.encode()).digest())
-        return self._filled(medium="screen", script=Markup(script), script_hash=allowed, layouts={})
+        return self._filled("svg", medium="screen", script=Markup(script), script_hash=allowed, layouts={})
 
     def for_pages(self, layouts: Mapping[str, object]) -> str:
         """`layouts` says, by anchor, how each table is fitted to the page."""
-        return self._filled(medium="pdf", script="", script_hash="", layouts=layouts)
+        return self._filled("svg_text", medium="pdf", script="", script_hash="", layouts=layouts)
 
-    def _filled(self, **context: Any) -> str:
-        known = {"document": self._document, "outline": self.outline, "drawings": self._drawings, "fonts": _FONTS}
+    def _filled(self, kind: Kind, **context: Any) -> str:
+        drawings = drawn(self._rendering, kind)
+        known = {"document": self._document, "outline": self.outline, "drawings": drawings, "fonts": _FONTS}
         page = self._templates.render("html/report.html", **known, **context)
-        return page.replace(_FONTS, self._templates.render("html/fonts.css", faces=faces_for(page)), 1)
+        letters = "".join(drawing.content.decode() for drawing in drawings.values())
+        return page.replace(_FONTS, self._templates.render("html/fonts.css", faces=faces_for(page + letters)), 1)
 
 
 def _base64(content: bytes) -> Markup:

@@ -123,7 +123,8 @@ def _needs(part: Part) -> list[_Need]:
 
 def _need(column: Column, cells: Sequence[Digits | TextCell]) -> _Need:
     word, line = _widths((*column.header, "\u00a0↑" if column.better else ""))
-    least, most = max(word, min(line / 3, _WIDEST_HEADER)), max(word, min(line, _WIDEST_HEADER))
+    widest = _WIDEST_HEADER if column.kind in ("number", "mark") else _COMFORTABLE
+    least, most = max(word, min(line / 3, _WIDEST_HEADER)), max(word, min(line, widest))
     for cell in cells:
         word, line = (cell.width, cell.width) if isinstance(cell, Digits) else _widths(cell.text, bool(cell.tone))
         least, most = max(least, word, min(line, _NARROWEST[column.kind])), max(most, line)
