@@ -39,4 +39,5 @@ def _shared_steps(curves: Trajectories) -> Floats:
     first, last = max(curve.steps[0] for curve in curves.runs), min(curve.steps[-1] for curve in curves.runs)
     steps: Floats = np.unique(np.concatenate([curve.steps for curve in curves.runs]))
     steps = steps[(first <= steps) & (steps <= last)]
-    return steps[np.unique(np.linspace(0, len(steps) - 1, min(len(steps), MOST_STEPS)).round().astype(int))]
+    kept = np.linspace(0, len(steps) - 1, min(len(steps), MOST_STEPS)).round().astype(int)
+    return np.unique(steps.take(kept))

@@ -29,7 +29,7 @@ def judge_place(claim: Claim, place: Place, alpha: float, places: int) -> ClaimP
     fields |= {"lower_bound": lower, "upper_bound": upper}
     if isinstance(finding, Difference) and claim.kind == "beats":
         verdict = _beats(finding, place, alpha / places)
-        plan = {"detectable": finding.detectable, "needed": finding.needed}
+        plan: dict[str, Any] = {"detectable": finding.detectable, "needed": finding.needed}
     else:
         claimed = _claimed_span(claim, place)
         verdict = _within(claimed, bounds, inference.bounds(2 * alpha / places) if inference.bounds else None)

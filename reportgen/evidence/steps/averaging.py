@@ -1,6 +1,6 @@
 """The mean of several samples, and what metric that mean is."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import reduce
 from typing import Any
@@ -34,14 +34,16 @@ def mixed_metric(metrics: Sequence[Metric], label: str) -> Metric:
         values = {getattr(metric, field) for metric in metrics}
         return values.pop() if len(values) == 1 else otherwise
 
-    least, greatest = ([metric.range[end] for metric in metrics if metric.range[end] is not None] for end in (0, 1))
-    ends = [(pick(known) if len(known) == len(metrics) else None) for pick, known in ((min, least), (max, greatest))]
+    def outermost(end: int, pick: Callable[[list[float]], float]) -> float | None:
+        known = [limit for metric in metrics if (limit := metric.range[end]) is not None]
+        return pick(known) if len(known) == len(metrics) else None
+
     alike = shared("print_scale", None) is not None
     return Metric(
         name=PRIMARY,
         label=label,
         better=shared("better", None),
-        range=(ends[0], ends[1]),
+        range=(outermost(0, min), outermost(1, max)),
         percent=alike and shared("percent", False),
         print_scale=shared("print_scale", 1.0),
         digits=shared("digits", None) if alike else None,

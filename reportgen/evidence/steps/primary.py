@@ -4,9 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from reportgen.evidence.evidence import Evidence
 from reportgen.evidence.items import Items, mean_of_metrics
-from reportgen.evidence.samples import Absent, Cell, Runs, Sample, Stated
+from reportgen.evidence.samples import Absent, Cell, RunId, Runs, Sample, Stated
 from reportgen.evidence.steps.averaging import mean_of_stated, mean_within_runs
 from reportgen.manifest import Study
 from reportgen.problems import Problems, did_you_mean, quoted
@@ -63,4 +65,21 @@ def _mean(samples: Sequence[Sample], wanted: int) -> Sample:
     runs = [sample for sample in samples if isinstance(sample, Runs)]
     if len(runs) < wanted:
         return Absent("The metrics that this score averages rest on different kinds of evidence.")
-    return mean_within_runs(runs, weights)
+    if all(each.pairable for each in runs):
+        return mean_within_runs(runs, weights)
+    by_row = [_named_by_row(each) for each in runs]
+    if len({frozenset((*each.ids, *each.failed)) for each in by_row}) > 1 or not all(each.ids for each in by_row):
+        return Absent("The runs have no ids, so the metrics that this score averages cannot be matched.")
+    return mean_within_runs(by_row, weights)
+
+
+def _named_by_row(runs: Runs) -> Runs:
+    """Made-up ids say nothing across metrics, but two scores on one line belong to one run."""
+    rows = sorted(runs.source_rows(), key=lambda row: row.place)
+    scored = [row for row in rows if row.value is not None] if len({row.place for row in rows}) == len(rows) else []
+    return replace(
+        runs,
+        ids=tuple(RunId(row.place) for row in scored),
+        values=np.array([row.value for row in scored], dtype=float),
+        failed=tuple(RunId(row.place) for row in rows if row.value is None),
+    )

@@ -1,0 +1,111 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from reportgen import StudyError
+from tests.support.studies import analyze_rows, runs
+
+A = np.array([0.90, 0.91, 0.89, 0.905, 0.895, 0.90])
+JITTER = np.array([0.002, -0.003, 0.001, 0.003, -0.002, 0.001])
+ROWS = runs("a", A) + runs("weak", A - 0.05 + JITTER) + runs("close", A + JITTER) + runs("strong", A + 0.03 - JITTER)
+
+
+def judged(rows=ROWS, manifest=None, **claim):
+    return analyze_rows(rows, **{"ours": "a", **(manifest or {})}, claims=[{"id": "c", **claim}]).claims[0]
+
+
+@pytest.mark.parametrize(
+    ("claim", "verdict"),
+    [
+        ({"beats": "weak"}, "supported"),
+        ({"beats": "strong"}, "contradicted"),
+        ({"beats": "close"}, "inconclusive"),
+        ({"method": "strong", "beats": "a"}, "supported"),
+        ({"method": "strong", "beats": "weak"}, "untestable"),
+        ({"no_worse_than": "strong", "margin": 0.04}, "supported"),
+        ({"no_worse_than": "strong", "margin": 0.01}, "contradicted"),
+        ({"method": "weak", "no_worse_than": "a", "margin": 0.01}, "contradicted"),
+        ({"equivalent_to": "close", "margin": 0.01}, "supported"),
+        ({"equivalent_to": "close", "margin": 0.001}, "inconclusive"),
+        ({"equivalent_to": "weak", "margin": 0.01}, "contradicted"),
+        ({"at_least": 0.88}, "supported"),
+        ({"at_least": 0.899}, "inconclusive"),
+        ({"at_most": 0.88}, "contradicted"),
+    ],
+)
+def test_verdicts(claim, verdict):
+    assert judged(**claim).verdict == verdict
+
+
+def test_a_bound_is_one_sided():
+    oracle = stats.ttest_rel(A, A + JITTER, alternative="greater").confidence_interval().low
+    assert judged(no_worse_than="close", margin=-oracle * 1.001).verdict == "supported"
+    claim = judged(no_worse_than="close", margin=-oracle * 0.999)
+    assert (claim.verdict, claim.places[0].lower_bound) == ("inconclusive", pytest.approx(oracle))
+
+
+def test_an_inconclusive_claim_says_what_would_settle_it():
+    (place,) = judged(beats="close").places
+    assert place.detectable > abs(JITTER.mean())
+    assert place.needed > len(A)
+
+
+@pytest.mark.parametrize(
+    ("rows", "manifest", "claim", "why"),
+    [
+        (runs("a", A[:2]), {}, {"at_least": 0.1}, "at least 3"),
+        (runs("a", A), {"quoted": {"method": "b", "value": 0.1}}, {"beats": "b"}, "quoted"),
+        (runs("a", A, "zorp") + runs("b", JITTER, "zorp"), {}, {"beats": "b"}, "higher or lower"),
+        (
+            runs("a", A[:5]) + runs("b", JITTER[:5] + 0.1),
+            {"statistics": {"test": "wilcoxon"}},
+            {"beats": "b"},
+            "6 pairs",
+        ),
+    ],
+)
+def test_untestable_claims_say_why(rows, manifest, claim, why):
+    found = judged(rows, manifest, **claim)
+    assert found.verdict == "untestable"
+    assert why in found.places[0].reason
+
+
+@pytest.mark.parametrize("axis", ["dataset", "net"])
+def test_in_every_needs_support_everywhere_and_corrects_a_contradiction(axis):
+    rows = [row for n, shift in enumerate((0.05, 0.05, 0.05, 0)) for row in runs("a", A + shift, **{axis: f"p{n}"})]
+    manifest = {"factors": ["net"]} if axis == "net" else {}
+
+    def verdict(threshold):
+        return judged(rows, manifest, at_least=threshold, in_every=axis).verdict
+
+    alone, corrected = (stats.t.interval(1 - 0.1 / k, 5, A.mean(), stats.sem(A))[1] for k in (1, 4))
+    assert [verdict(0.85), verdict((alone + corrected) / 2), verdict(corrected + 1e-4)] == [
+        "supported",
+        "inconclusive",
+        "contradicted",
+    ]
+
+
+def test_skipping_a_dataset_does_not_pass_in_every():
+    rows = runs("a", A, dataset="x") + runs("b", A / 2, dataset="x") + runs("b", A, dataset="y")
+    assert judged(rows, beats="b", in_every="dataset").verdict == "inconclusive"
+
+
+def test_a_suite_claim_on_few_datasets_points_to_the_average():
+    claim = judged([{**row, "dataset": name} for row in ROWS for name in "xy"], beats="weak")
+    assert claim.verdict == "untestable"
+    assert "mean_of" in claim.advice
+
+
+@pytest.mark.parametrize(
+    ("manifest", "claim", "words"),
+    [
+        ({}, {"no_worse_than": "weak", "margin": 0.5}, "quarter"),
+        ({}, {"at_least": 90}, "outside the range"),
+        ({"ours": ["a", "close"]}, {"beats": "weak"}, "which method"),
+        ({}, {"beats": "weak", "metric": "acuracy"}, 'Did you mean "accuracy"'),
+    ],
+)
+def test_slips_are_refused(manifest, claim, words):
+    with pytest.raises(StudyError, match=words):
+        judged(ROWS, manifest, **claim)

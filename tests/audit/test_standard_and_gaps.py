@@ -1,0 +1,69 @@
+import pytest
+
+from reportgen.audit.gate import shortfalls
+from tests.support.studies import analyze_rows, runs
+
+A, B, C = [0.81, 0.84, 0.82], [0.7, 0.72, 0.75], [0.6, 0.64, 0.61]
+TWO = runs("a", A) + runs("b", B)
+TIMED = [{**row, "gpu_hours": 2} for row in TWO]
+
+
+def statuses(entries):
+    return {entry.id: entry.status for entry in entries}
+
+
+@pytest.mark.parametrize(
+    ("rows", "manifest", "expected"),
+    [
+        (TWO, {}, {"significance": "met", "effect_size": "met", "compute": "missing", "ablation": "not_required"}),
+        (TWO, {"ours": "a"}, {"ablation": "missing", "learning_curve": "not_required"}),
+        (TWO, {"ours": "a", "remit": {"focus": "application"}}, {"ablation": "not_required"}),
+        (TWO, {"remit": {"data_sensitive": True}}, {"learning_curve": "missing"}),
+        (TWO, {"waive": {"compute": "Lost.", "mean": "Unused."}}, {"compute": "waived", "mean": "met"}),
+        (TWO, {"quoted": {"method": "c", "value": 0.5}}, {"uncertainty": "met", "significance": "met", "runs": "met"}),
+        (TWO + runs("c", [0.5]), {}, {"uncertainty": "partial", "significance": "partial"}),
+        (TWO + runs("c", [0.5]), {"methods": {"c": {"compare": False}}}, {"uncertainty": "met"}),
+        (TWO + runs("c", C), {"statistics": {"correction": "none"}}, {"significance": "partial"}),
+        (runs("a", A), {}, {"significance": "missing", "effect_size": "missing"}),
+        (TIMED, {}, {"compute": "met"}),
+        (TIMED + runs("c", C), {}, {"compute": "partial"}),
+        ([{**row, "params": 10} for row in TWO], {}, {"compute": "partial"}),
+    ],
+)
+def test_standard(rows, manifest, expected):
+    report = analyze_rows(rows, **manifest)
+    assert statuses(report.standard).items() >= expected.items()
+    assert all(element.remedy for element in report.standard if element.status in ("partial", "missing"))
+
+
+def test_energy_alone_makes_provenance_partial():
+    rows, costs = [{**row, "kwh": 2} for row in TWO], {"kwh": {"kind": "energy"}}
+    assert statuses(analyze_rows(rows, costs=costs).gaps)["provenance"] == "partial"
+    spoken = analyze_rows(rows, costs=costs, gaps={"provenance": "Licensed."})
+    assert (spoken.gaps[0].status, spoken.finding(spoken.gaps[0].evidence[0]).value) == ("measured", 2)
+
+
+@pytest.mark.parametrize(("kind", "status"), [("perturbed", "measured"), ("test_split", "open"), (None, "open")])
+def test_drift_is_measured_only_on_data_declared_unlike_the_training_data(kind, status):
+    rows = runs("a", A, dataset="x") + runs("a", B, dataset="y")
+    report = analyze_rows(rows, datasets={"y": {"kind": kind, "reference": "x"}})
+    assert statuses(report.gaps)["data_drifts"] == status
+
+
+def test_open_gaps_fail_only_a_study_of_an_application():
+    gaps = {"provenance": "Licensed.", "data_drifts": {"not_applicable": "A closed set."}}
+    assert not any(shortfalls(analyze_rows(TIMED, gaps=gaps)).values())
+    assert len(shortfalls(analyze_rows(TIMED, gaps=gaps, remit={"focus": "application"}))["gaps"]) == 6
+
+
+@pytest.mark.parametrize(
+    ("metric", "remit", "words"),
+    [
+        ("accuracy", {"style": "exhaustive"}, "one test set"),
+        ("accuracy", {"orientation": "extrinsic"}, "extrinsic"),
+        ("f1", {"focus": "application"}, "F-scores alone"),
+    ],
+)
+def test_a_remit_that_promises_too_much_is_pointed_out(metric, remit, words):
+    (remark,) = analyze_rows(runs("a", A, metric), remit=remit).remarks
+    assert words in remark

@@ -1,0 +1,180 @@
+"""Checkpoints, factors, selection, primary metrics, derived datasets and who is compared."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from reportgen import StudyError
+from reportgen.report.findings import Difference
+from tests.support.studies import analyze_rows, runs, warnings_of
+
+A, B = np.array([0.81, 0.84, 0.82, 0.86]), np.array([0.60, 0.61, 0.65, 0.62])
+
+
+def pairs(report):
+    return [(each.method, each.baseline) for each in report.select(Difference, "comparison", "difference")]
+
+
+def log(seed=0, scores=(0.6, 0.7, 0.9, 0.8), losses=(0.9, 0.4, 0.5, 0.6), steps=(10, 20, 30, 40)):
+    return [
+        {"method": "a", "seed": seed, "step": step, "accuracy": score, "val_loss": loss}
+        for step, score, loss in zip(steps, scores, losses, strict=False)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("final", "score", "caveat"),
+    [
+        ("last", 0.8, None),
+        ({"last": 2}, 0.85, None),
+        ({"at": 30}, 0.9, None),
+        ({"at": 25}, 0.8, "interpolated"),
+        ({"at": 50}, None, "failed"),
+        ({"best_on": "val_loss"}, 0.7, None),
+        ({"best_on": "accuracy"}, 0.9, "optimistic"),
+    ],
+)
+def test_final_score(final, score, caveat):
+    found = analyze_rows(log(0) + log(1), curves={"final": final}).finding("a/accuracy")
+    assert found.value == pytest.approx(score)
+    assert caveat in " ".join(found.caveats) if caveat else "checkpoint" not in " ".join(found.caveats)
+
+
+def test_curves_are_interpolated_inside_the_shared_range_and_a_short_run_is_flagged():
+    report = analyze_rows(log(0) + log(1, scores=(0.5, 0.7), steps=(15, 25)))
+    steps = {each.step: each.value for each in report.findings if each.step and each.metric == "accuracy"}
+    assert steps == pytest.approx({15: 0.575, 20: 0.65, 25: 0.75})
+    assert "stops far short" in warnings_of(report)
+
+
+def test_a_method_with_no_level_appears_at_each_and_tests_stay_inside_one():
+    rows = runs("a", A, net="small") + runs("a", A**2, net="big") + runs("b", B)
+    report = analyze_rows(rows, ours="a", factors=["net"])
+    for level, scores in (("small", A), ("big", A**2)):
+        assert report.finding(f"a vs b/accuracy@net={level}").p_adjusted == pytest.approx(
+            stats.ttest_rel(scores, B).pvalue
+        )
+
+
+def sweep(method, scores):
+    return [
+        row
+        for lr, (val, test) in scores.items()
+        for split, level in (("val", val), ("test", test))
+        for row in runs(method, level + A / 100, lr=lr, split=split)
+    ]
+
+
+def test_selection_reads_one_split_and_holds_for_all():
+    rows = sweep("a", {"16": (0.8, 0.9), "8": (0.8, 0.6), "32": (0.7, 0.95)}) + sweep("b", {"8": (0.5, 0.4)})
+    select = {"over": "lr", "by": "accuracy", "where": {"split": "val"}}
+    report = analyze_rows(rows, ours="a", factors=["split"], select=select)
+    assert report.finding("a/accuracy@split=test").value == pytest.approx(0.6 + A.mean() / 100)
+    assert report.finding("selection.score:a/accuracy@lr=8@split=val").chosen
+    assert report.finding("selection.configurations:a@split=val").value == 3
+    assert "optimistic" in " ".join(report.finding("a/accuracy@split=val").caveats)
+    assert "optimistic" not in " ".join(report.finding("a/accuracy@split=test").caveats)
+    assert "unequal" in " ".join(report.finding("a vs b/accuracy@split=test").caveats)
+
+
+def test_selection_without_a_deciding_score_is_refused():
+    rows = [{**row, "val_loss": 0.3} for row in runs("b", B, lr="1")] + runs("a", A, lr="1") + runs("a", B, lr="2")
+    with pytest.raises(StudyError, match='no configuration of "a"'):
+        analyze_rows(rows, select={"over": "lr", "by": "val_loss"})
+
+
+def test_primary_and_the_average_are_taken_within_each_run():
+    rows = runs("a", A, "mcc", dataset="x") + [{**row, "f1": row["accuracy"] / 2} for row in runs("a", B, dataset="y")]
+    datasets = {"avg": {"mean_of": ["x", "y"]}, "y": {"metric": ["accuracy", "f1"]}}
+    report = analyze_rows(rows + runs("b", A, "mcc", dataset="x"), datasets=datasets)
+    within = (A + 0.75 * B) / 2
+    found = report.finding("a/avg/primary")
+    assert (found.value, found.sd) == pytest.approx((within.mean(), within.std(ddof=1)))
+    assert report.finding("b/avg/primary").value is None
+    assert report.catalog.reported_metrics[0].name == "primary"
+    assert report.catalog.datasets[-1].name == "avg"
+
+
+def test_runs_without_ids_average_their_metrics_row_by_row():
+    rows = [{"method": "a", "dataset": "x", "accuracy": a, "f1": 1.6 - a} for a in A]
+    found = analyze_rows(rows, datasets={"x": {"metric": ["accuracy", "f1"]}}).finding("a/x/primary")
+    assert (found.value, found.sd, found.n) == pytest.approx((0.8, 0, 4))
+
+
+def test_members_whose_runs_differ_are_independent_strata():
+    rows = runs("a", A, dataset="task1") + runs("a", B[:3], first_seed=7, dataset="task2")
+    found = analyze_rows(rows, datasets={"avg": {"mean_of": "task*"}}).finding("a/avg/accuracy")
+    oracle = stats.ttest_ind(A / 2, -B[:3] / 2, equal_var=False).confidence_interval()
+    assert (found.low, found.high, found.sd) == pytest.approx((*oracle, None))
+
+
+def test_a_matched_average_is_compared_with_an_unmatched_one_by_strata():
+    rows = [*runs("a", A, dataset="x"), *runs("a", B, dataset="y"), *runs("b", B, dataset="x")]
+    report = analyze_rows(rows + runs("b", A[:3] / 2, dataset="y"), ours="a", datasets={"avg": {"mean_of": ["x", "y"]}})
+    found, variance = (
+        report.finding("a vs b/avg/accuracy"),
+        stats.sem(A - B) ** 2 + stats.sem(B) ** 2 + stats.sem(A[:3] / 2) ** 2,
+    )
+    assert (found.test, found.value) == ("stratified_t", pytest.approx((A.mean() - A[:3].mean() / 2) / 2))
+    assert 1.96 < (found.high - found.value) / (np.sqrt(variance) / 2) < stats.t.isf(0.025, 3)
+
+
+@pytest.mark.parametrize(
+    ("other", "datasets", "words"),
+    [
+        (runs("a", B, "loss", dataset="y"), {"y": {"metric": "loss"}, "m": {"mean_of": ["x", "y"]}}, "direction"),
+        (runs("a", B * 100, "f1", dataset="y"), {"y": {"metric": "f1"}, "m": {"mean_of": ["x", "y"]}}, "percentages"),
+        (runs("a", B, "f1", dataset="y"), {"m": {"mean_of": ["x", "y"]}}, "share no metric"),
+        ([], {"m": {"mean_of": ["x", "n"]}, "n": {"mean_of": "m"}}, "mean of itself"),
+        ([], {"m": {"mean_of": "z*"}}, "no dataset matches"),
+        ([], {"m": {"mean_of": "x", "weights": "items"}}, "how many items"),
+    ],
+)
+def test_averages_that_would_mislead_are_refused(other, datasets, words):
+    with pytest.raises(StudyError, match=words):
+        analyze_rows(runs("a", A, dataset="x") + other, datasets=datasets)
+
+
+@pytest.mark.parametrize(
+    ("manifest", "expected"),
+    [
+        ({}, [("a", "b"), ("a", "c"), ("b", "c")]),
+        ({"ours": "c"}, [("c", "a"), ("c", "b")]),
+        ({"ours": ["a", "b"]}, [("a", "c"), ("b", "c")]),
+        ({"baselines": "a"}, [("b", "a"), ("c", "a")]),
+        ({"ours": "a", "methods": {"c": {"compare": False}}}, [("a", "b")]),
+        ({"ours": "a", "ablations": {"full": "a", "without": {"gate": "b"}}}, [("a", "c")]),
+        ({"ours": "a", "ablations": {"variants": {"c": {"x": False}, "b": ["x"], "a": ["x", "y"]}}}, [("a", "c")]),
+    ],
+)
+def test_who_is_compared(manifest, expected):
+    assert sorted(pairs(analyze_rows(runs("c", A) + runs("b", B) + runs("a", A * B), **manifest))) == expected
+
+
+def test_too_many_methods_for_all_pairs_asks_for_ours():
+    report = analyze_rows([row for n in range(21) for row in runs(f"m{n}", A)])
+    assert not pairs(report)
+    assert "ours" in warnings_of(report)
+
+
+def test_a_quoted_number_is_shown_and_never_tested():
+    report = analyze_rows(runs("a", A), ours="a", quoted=[{"method": "Prior", "value": 0.5, "sd": 0.01, "cite": "x"}])
+    found = report.finding("Prior/accuracy")
+    assert (found.origin, found.cite, found.sd, found.low) == ("quoted", "x", 0.01, None)
+    assert report.finding("a vs Prior/accuracy").p is None
+    with pytest.raises(StudyError, match="own units"):
+        analyze_rows(runs("a", A), quoted=[{"method": "Prior", "value": 91.2}])
+
+
+def test_misspelt_names_come_together_with_suggestions():
+    manifest = {"ours": "adaptor", "datasets": {"conl": {}}, "factors": {"net": {"main": "smal"}}}
+    with pytest.raises(StudyError) as caught:
+        analyze_rows(runs("adapter", A, dataset="conll", net="small"), **manifest)
+    assert [each.remedy for each in caught.value.problems] == [
+        f'Did you mean "{n}"?' for n in ("adapter", "conll", "small")
+    ]
+
+
+def test_colliding_keys_suggest_rename():
+    with pytest.raises(StudyError, match="rename"):
+        analyze_rows(runs("a/b", A, dataset="c") + runs("a", A, dataset="b/c"))
