@@ -6,7 +6,7 @@ from typing import Literal
 
 from reportgen.evidence.sources.names import ITEM_ROLES, is_index, role_of
 from reportgen.scaffold.survey import Field, Survey
-from reportgen.scaffold.words import are_splits, dataset_likeness, is_filler, is_hyperparameter, is_other_name
+from reportgen.scaffold.words import SHELVES, are_splits, dataset_likeness, is_filler, is_other_name, is_setting
 
 Kind = Literal["results", "predictions"]
 Known = Mapping[str, frozenset[str]]
@@ -50,6 +50,7 @@ class Casting:
         self._numbered_slots()
         self._by_format(tool)
         self._tell_apart(self._likely_settings())
+        self._settings_behind_seeds()
 
     def fields(self, *roles: str) -> list[Field]:
         return [field for role in roles for field in self.roles.get(role, ())]
@@ -91,6 +92,7 @@ class Casting:
         for role in dict.fromkeys(filter(None, (role_of(field.name) for field in fields))):
             if self._is_open(role) and role not in ("metric", "value"):
                 rivals = [field for field in fields if role_of(field.name) == role]
+                rivals = [field for field in rivals if field.name.lower() == "step"] or rivals
                 self.roles[role] = [max(rivals, key=lambda field: len(field.values))]
                 self.evident |= {role} if len(rivals) == 1 else set()
 
@@ -107,15 +109,26 @@ class Casting:
         if field.name == "Name" and self.survey.first.format in _TRACKERS:
             return False
         if role in ("method", "dataset"):
-            return not field.is_numeric and self.survey.divides(field, self.identity)
+            # Seeds that never recur tell all rows apart, so they are left out of this. A bare `name` may be a run's.
+            by = self.identity if field.name.lower() == "name" else self.design
+            return not field.is_numeric and self.survey.divides(field, by)
         in_path = [] if field.origin == "config" else self.survey.slots
         return self.survey.divides(field, [*self.identity, *in_path])
 
     def _named_slots(self) -> None:
         slots = [field for field in self.unused(self.survey.slots) if field.slot and field.slot.kind == "name"]
         for field in sorted(slots, key=self._dataset_likeness):
-            if not self._is_redundant(field):
+            if self._renames_methods(field):
+                self.roles["method"] = [field]
+            elif not self._is_redundant(field):
                 self._cast_name(field)
+
+    def _renames_methods(self, field: Field) -> bool:
+        """A folder's name was chosen by the author, and may say more than the model type in its config."""
+        methods = [each for each in self.fields("method") if each.origin == "config"]
+        recurs = len(field.values) < len(self.survey.files) or self.survey.distinct(self.fields("run")) == 1
+        is_finer = bool(methods) and not self.survey.divides(methods[0], [field])
+        return is_finer and recurs and not field.name and self._dataset_likeness(field) <= 0
 
     def _dataset_likeness(self, field: Field) -> float:
         shared = {role: len(names.intersection(field.values)) for role, names in self.known.items()}
@@ -131,7 +144,8 @@ class Casting:
 
     def _cast_name(self, field: Field) -> None:
         has_methods = "method" in self.closed or any(len(each.values) > 1 for each in self.fields("method"))
-        if field.name or are_splits(field.values) or any(map(is_filler, field.values)):
+        are_shelves = any(map(is_filler, field.values)) and all(is_filler(v) or v in SHELVES for v in field.values)
+        if field.name or are_splits(field.values) or are_shelves:
             self._cast_factor(field)
         elif not has_methods and self._dataset_likeness(field) <= 0:
             self.roles["method"] = [field]
@@ -174,7 +188,7 @@ class Casting:
         if survey.first.format.startswith("mlflow"):
             runs = survey.distinct(filter(None, [survey.column("run_id")]))
             fields += [each for each in survey.columns if each.name not in _TRACKERS_OWN and len(each.values) < runs]
-        return [*(field for field in survey.settings if is_hyperparameter(field.name)), *fields]
+        return [*(field for field in survey.settings if is_setting(field.name)), *fields]
 
     def _likely_settings(self) -> list[Field]:
         """Columns whose values recur. A column of numbers must be named as a setting, or settle every repeat."""
@@ -187,7 +201,7 @@ class Casting:
         numbers = [each for each in fields if each.is_numeric and len(each.values) <= survey.rows / 2]
         return [
             *(words[:1] if self._is_open("method") and self.kind == "results" else []),
-            *(each for each in fields if is_hyperparameter(each.name)),
+            *(each for each in fields if is_setting(each.name)),
             *(each for each in words if len(each.values) <= survey.rows / 2),
             *(each for each in numbers if survey.distinct([*self.identity, each]) == survey.rows),
         ]
@@ -197,6 +211,15 @@ class Casting:
         for field in sorted(candidates, key=lambda field: field.is_numeric):
             if self.unused([field]) and self.survey.divides(field, self.identity):
                 self._cast_setting(field)
+
+    def _settings_behind_seeds(self) -> None:
+        """Where each configuration has seeds of its own, no rows repeat, and yet they must not be pooled."""
+        survey = self.survey
+        for field in self.unused([*survey.columns, *survey.settings]):
+            if is_setting(field.name) and "epochs" not in field.name and survey.divides(field, self.design):
+                is_fixed_in_run = not survey.divides(field, self.runs)
+                if is_fixed_in_run and survey.distinct([*self.design, field]) <= survey.distinct(self.runs) / 2:
+                    self._cast_setting(field)
 
     def _cast_setting(self, field: Field) -> None:
         is_name = not field.is_numeric and not are_splits(field.values) and not set(field.values) <= {"true", "false"}

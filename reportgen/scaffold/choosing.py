@@ -3,11 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from reportgen.evidence.known_metrics import is_well_known, split_of
 from reportgen.evidence.sources.names import role_of
 from reportgen.scaffold.casting import Known
 from reportgen.scaffold.drafts import Draft, draft_of
 from reportgen.scaffold.survey import Survey
-from reportgen.scaffold.words import SPLITS, is_other_name, words_of
+from reportgen.scaffold.words import is_other_name
+
+_HELD_OUT = {"test": 1, "training": -1}
 
 
 @dataclass(frozen=True)
@@ -32,8 +35,16 @@ def choices(surveys: Sequence[Survey]) -> Iterator[Choice]:
 def _holds_results(draft: Draft) -> bool:
     if draft.kind == "predictions":
         return "prediction" not in draft.shape.roles or "truth" in draft.shape.roles or "join" in draft.source
-    has_roles = bool(draft.values("method") or draft.has_runs or draft.survey.first.table.costs)
-    return bool(draft.scores) and (draft.has_known_metric or has_roles)
+    has_roles = draft.has_runs or draft.shape.wide or draft.survey.first.table.costs or _names_methods(draft)
+    return bool(draft.scores and (draft.has_known_metric or has_roles))
+
+
+def _names_methods(draft: Draft) -> bool:
+    """In so many words. Any table has some column of words, and any files have names."""
+    names = [each.name if each.slot is None else "" for each in draft.casting.fields("method")]
+    is_flat = len(draft.survey.files) == draft.survey.rows or bool(draft.survey.first.levels)
+    is_named = any(role_of(name) == "method" or is_other_name(name, "method") for name in names)
+    return is_named or "method" in draft.casting.evident or ("" in names and is_flat)
 
 
 def _with_truths(draft: Draft, surveys: Sequence[Survey]) -> Draft:
@@ -58,7 +69,6 @@ def _merit(draft: Draft, drafts: Sequence[Draft]) -> tuple[int, ...]:
     is_whole = not any(file.has_warnings for file in draft.survey.files)
     compares = len(draft.values("method")) >= min(most_methods, 2)
     runs = draft.survey.distinct(draft.casting.runs) * (len(draft.shape.scores) if draft.shape.wide else 1)
-    splits = SPLITS.intersection(word for name in (draft.survey.first.path, *draft.scores) for word in words_of(name))
     return (
         draft.has_known_metric,
         compares,
@@ -66,11 +76,16 @@ def _merit(draft: Draft, drafts: Sequence[Draft]) -> tuple[int, ...]:
         draft.has_runs,
         runs,
         is_whole,
-        "test" in splits or not splits,
-        not splits <= {"train", "training"} or not splits,
+        _how_held_out(draft),
         not draft.values("step"),
         len(draft.scores),
     )
+
+
+def _how_held_out(draft: Draft) -> int:
+    in_name = split_of(draft.survey.first.path.rpartition("/")[2])
+    splits = [split_of(name) or in_name for name in draft.scores if is_well_known(name)]
+    return max((_HELD_OUT.get(split, 0) for split in splits), default=0)
 
 
 def _with_additions(main: Draft, others: Sequence[Draft]) -> list[Draft]:

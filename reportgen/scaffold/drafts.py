@@ -9,6 +9,7 @@ from reportgen.evidence.known_costs import looks_like_cost
 from reportgen.evidence.known_metrics import is_well_known
 from reportgen.evidence.sources.names import is_index, role_of
 from reportgen.evidence.sources.patterns import find_files
+from reportgen.evidence.sources.wide import UNNAMED_METRIC
 from reportgen.problems import Problems, StudyError, quoted
 from reportgen.scaffold.casting import Casting, Kind, Known
 from reportgen.scaffold.layout import Slot, split_suffix
@@ -47,10 +48,12 @@ class Draft:
         """The names of what may be metrics or costs."""
         if named := self.values("metric"):
             return named
+        if self.shape.wide:
+            return frozenset([UNNAMED_METRIC])
         table = self.survey.first.table
         numeric = [each.name for each in self.casting.unused(self.survey.columns) if each.is_numeric]
         listed = numeric if table.metrics is None else [*table.metrics, *table.costs]
-        outcomes = [] if self.shape.wide else [each.name for each in self.shape.scores]
+        outcomes = [each.name for each in self.shape.scores]
         return frozenset(name for name in (*listed, *outcomes) if not is_index(name))
 
     @property

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from reportgen.evidence.preparation import prepare
 from reportgen.manifest.loading import MANIFEST_NAME, study_in_text
 from reportgen.pipeline import run
 from reportgen.problems import Problem, Problems, StudyError, refusal
+from reportgen.procedures.choice import unit_scores
 from reportgen.report.report import Report
 from reportgen.report.schemas import schema_text
 from reportgen.scaffold.choosing import Choice, choices
@@ -56,7 +58,7 @@ def _check_paths(paths: Sequence[Path], root: Path) -> None:
 
 def _tried(choice: Choice, root: Path) -> tuple[str, Report]:
     manifest = ManifestText(choice, root)
-    text = manifest.whole(run(study_in_text(manifest.bare(), root)).report.catalog)
+    text = manifest.whole(prepare(study_in_text(manifest.bare(), root), unit_scores, Problems()).catalog)
     return text, run(study_in_text(text, root)).report
 
 

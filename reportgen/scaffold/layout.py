@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from reportgen.scaffold.words import FILLERS, HYPERPARAMETERS, are_splits, dataset_likeness
+from reportgen.scaffold.words import FILLERS, SETTINGS, are_splits, dataset_likeness
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +34,7 @@ _STAMP = (
     r"|[A-Z][a-z]{2}\d\d_\d\d-\d\d-\d\d.*|(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{8,}|\d{10,}"
 )
 _SUFFIX = re.compile(r"(.*?)((?:\.[A-Za-z]+)?(?:\.gz)?)", re.DOTALL)
-_USUAL_SEEDS = {"0", "1", "42"}
+USUAL_SEEDS = {"0", "1", "42"}
 
 
 def _piece(key: str, value: str) -> re.Pattern[str]:
@@ -112,7 +112,7 @@ def _assignment(values: Sequence[str]) -> list[Part] | None:
 
 def _filler(values: Sequence[str]) -> list[Part] | None:
     """A word such as `results` at either end."""
-    words = "|".join(sorted(FILLERS - {"best", "final", "last", "old", "all"}))
+    words = "|".join(sorted(FILLERS - {"best", "final", "last", "all"}))
     for pattern in (rf"^(?P<key>{words})(?P<value>)(?=[-_. ])", rf"(?<=[-_. ])(?P<key>{words})(?P<value>)$"):
         if parts := _around(values, re.compile(pattern, re.IGNORECASE), lambda values, key: ""):
             return parts
@@ -136,7 +136,7 @@ def _trailing_number(values: Sequence[str]) -> list[Part] | None:
     for separator in "_-":
         if found := _last_piece(values, separator):
             heads, tails, is_crossed = found
-            counts_runs = bool(_USUAL_SEEDS.intersection(tails)) or (len(set(heads)) > 1 and len(set(tails)) > 2)
+            counts_runs = bool(USUAL_SEEDS.intersection(tails)) or (len(set(heads)) > 1 and len(set(tails)) > 2)
             if is_crossed and counts_runs and all(map(str.isdecimal, tails)):
                 return [*_parts(heads), separator, Slot(tails, "number")]
     return None
@@ -158,11 +158,11 @@ _RULES: tuple[Rule, ...] = (
     _keyed(_piece("", _STAMP), "stamp"),
     _keyed(_piece("version[-_]?", r"\d+"), "stamp", ""),
     *(_keyed(piece, "number", role) for role, piece in _NUMBERED.items()),
+    _keyed(re.compile(r"(?<=[-_])(?P<key>s)(?P<value>\d+)$"), "number", "run"),
     _keyed(re.compile(r"(?<![A-Za-z0-9])(?P<key>)(?P<value>\d+)(?=[-_]?shots?\b)"), "number", "size"),
     _keyed(_piece("(?:step|epoch|iter)[-_=]?", r"\d+"), "number", "step"),
-    *(_keyed(_piece(f"{name}[-_=]?", _NUMBER), "number", name) for name in sorted(HYPERPARAMETERS)),
+    *(_keyed(_piece(f"{name}[-_=]?", _NUMBER), "number", name) for name in sorted(SETTINGS)),
     _keyed(re.compile(r"(?<=_)(?P<key>(?:env|task|dataset)_)(?P<value>.+?)(?=(_[a-z]+_\d+)*$)"), "name", "dataset"),
-    _keyed(re.compile(r"(?<=[-_])(?P<key>s)(?P<value>\d+)$"), "number", "run"),
     _filler,
     _trailing_number,
     _two_names,

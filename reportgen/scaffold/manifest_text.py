@@ -5,12 +5,13 @@ from pathlib import Path
 
 from reportgen.evidence.known_costs import describe_cost
 from reportgen.evidence.known_metrics import split_of
+from reportgen.evidence.scores.choice import is_hyperparameter
 from reportgen.problems import counted, some_of
 from reportgen.report.catalog import Catalog
 from reportgen.scaffold.choosing import Choice
 from reportgen.scaffold.drafts import Draft
 from reportgen.scaffold.questions import QUESTIONS
-from reportgen.scaffold.words import OURS, are_splits, is_hyperparameter, words_of
+from reportgen.scaffold.words import OURS, are_splits, likely_direction, words_of
 from reportgen.scaffold.yaml_lines import comment, entry, inline, remarked
 
 SCHEMA_NAME = "study.schema.json"
@@ -132,5 +133,9 @@ def _metrics(catalog: Catalog) -> Iterator[str]:
     if metrics := catalog.reported_metrics:
         yield remarked("metrics:", "The first is the headline. Remove those that you do not report.")
     for metric in metrics:
-        question = "Is higher better? Write {better: higher} or {better: lower}."
-        yield entry(metric.name, {}, f"{metric.better} is better" if metric.better else question, "  ")
+        if metric.better:
+            yield entry(metric.name, {}, f"{metric.better} is better", "  ")
+        elif better := likely_direction(metric.name):
+            yield entry(metric.name, {"better": better}, _guess("from its name"), "  ")
+        else:
+            yield entry(metric.name, {}, "Is higher better? Write {better: higher} or {better: lower}.", "  ")

@@ -82,7 +82,11 @@ def _probability(survey: Survey, roles: dict[str, Field]) -> dict[str, Field]:
 def _long(survey: Survey) -> Shape | None:
     metric = _called((each for each in survey.columns if not each.is_numeric), "metric")
     value = _called((each for each in survey.columns if each.is_numeric), "value")
-    return Shape(roles={"metric": metric, "value": value}) if metric and value else None
+    if not metric or not value:
+        return None
+    is_long = role_of(metric.name) or any(map(is_well_known, metric.values))
+    has_metric_columns = any(is_well_known(each.name) for each in survey.columns)
+    return Shape(roles={"metric": metric, "value": value}) if is_long or not has_metric_columns else None
 
 
 def _bare_metric(survey: Survey) -> str:

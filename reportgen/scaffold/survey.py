@@ -14,7 +14,7 @@ from reportgen.readers.columns import Coded, Column, as_column, combined_codes, 
 from reportgen.readers.numbers import is_number, means_no_score
 from reportgen.scaffold.configs import configs_beside
 from reportgen.scaffold.discovery import Found
-from reportgen.scaffold.layout import Part, Slot, layout_of
+from reportgen.scaffold.layout import USUAL_SEEDS, Part, Slot, layout_of
 
 # Enough to see how a file is laid out.
 _MOST_ROWS = 100_000
@@ -95,7 +95,8 @@ class Survey:
         """Keys are read as a path's segment would be, so that `seed_0` and `seed_1` are runs."""
         column = self._stacked(name).coded
         slots = _slots(layout_of([text.replace("/", " ") for text in column.used()], are_folders=True))
-        slot = slots[0] if len(slots) == 1 else Slot((), "name")
+        is_outermost = name == self.first.levels[0] and USUAL_SEEDS.isdisjoint(column.texts)
+        slot = slots[0] if len(slots) == 1 and (slots[0].word or not is_outermost) else Slot((), "name")
         return Field(slot.word, column, "key", slot)
 
 

@@ -14,7 +14,8 @@ _ARROWS = {"higher": " (higher is better)", "lower": " (lower is better)", None:
 
 def understood(choice: Choice, report: Report) -> list[tuple[str, str]]:
     catalog = report.catalog
-    scores = report.select(Estimate, "summary", "score")
+    headline = [metric.name for metric in catalog.reported_metrics[:1]]
+    scores = [each for each in report.select(Estimate, "summary", "score") if each.metric in headline]
     rows = [
         *((choice.used[0].kind.capitalize(), described(draft)) for draft in choice.used),
         ("Methods", _names(catalog.methods)),
@@ -36,8 +37,10 @@ def _names(entries: Iterable[Named]) -> str:
 
 def _behind(scores: list[Estimate]) -> str:
     """`5 to 11 runs`."""
-    units = dict.fromkeys(unit for score in scores for unit in score.counts)
+    units = dict.fromkeys(unit for score in scores for unit in score.counts if unit != "failed")
     spans = {unit: sorted(score.counts[unit] for score in scores if unit in score.counts) for unit in units}
+    if len(spans) > 1 and spans.get("run", [])[-1:] == [1]:
+        del spans["run"]
     return ", ".join(
         (f"{counts[0]:,} to " if counts[0] < counts[-1] else "") + counted(counts[-1], unit)
         for unit, counts in spans.items()

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Collection
 
+from reportgen.evidence.scores.choice import is_hyperparameter
+
 _WORD = re.compile(r"[^\W_]+")
 
 _OTHER_NAMES = {
@@ -35,15 +37,18 @@ def _set(words: str) -> frozenset[str]:
 FILLERS = _set(
     "result results metric metrics score scores eval evals evaluation log logs run runs output outputs out exp exps "
     "experiment experiments pred preds prediction predictions summary summaries all best final last combined merged "
-    "aggregate aggregated history progress stats report emissions trainer state lightning multirun models old backup"
+    "aggregate aggregated history progress stats report emissions trainer state lightning multirun models"
 )
 SPLITS = _set("train training val valid validation dev test testing holdout")
-HYPERPARAMETERS = _set(
+SETTINGS = _set(
     "lr learning_rate wd weight_decay bs batch_size batch dropout rank alpha beta gamma lambda eps momentum "
     "temperature temp hidden dim layers depth width optimizer backbone split noise sparsity ratio"
 )
 CLUSTERS = _set("patient subject speaker user passage document site hospital station video cluster")
+SHELVES = _set("old backup archive")
 OURS = _set("ours proposed")
+_DIRECTIONS = {"higher": _set("reward rewards return returns"), "lower": _set("loss error errors regret")}
+_NO_LEVELS = _set("std sd se var diff delta gap neg negative standard")
 _DATASETS = re.compile(
     r"(fashion|k|e)?mnist|cifar\d*|imagenet\w*|svhn|stl10|coco|voc\d*|cityscapes|celeba|cub|flowers\d*|iris|wine|digits"
     r"|adult|diabetes|titanic|housing|cancer|cola|sst\d?|mrpc|stsb|qqp|mnli|qnli|rte|wnli|snli|squad\w*|imdb|agnews"
@@ -75,8 +80,15 @@ def is_filler(name: str) -> bool:
     return all(word in FILLERS for word in words_of(name))
 
 
-def is_hyperparameter(name: str) -> bool:
-    return plain(name.rpartition(".")[2]) in HYPERPARAMETERS
+def is_setting(name: str) -> bool:
+    return is_hyperparameter(name) or plain(name.rpartition(".")[2]) in SETTINGS
+
+
+def likely_direction(name: str) -> str | None:
+    """For a metric that is not well known, but has a telling word in its name."""
+    words = set(words_of(name))
+    found = [better for better, signs in _DIRECTIONS.items() if signs & words]
+    return found[0] if len(found) == 1 and not words & _NO_LEVELS else None
 
 
 def are_splits(names: Collection[str]) -> bool:

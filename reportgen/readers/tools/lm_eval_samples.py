@@ -41,6 +41,7 @@ def _read(file: File) -> Table:
     task = named["task"] if named else ""
     results = _results_beside(file, named.groupdict().get("date") if named else None)
     rows, lines, metrics = _questions(file, results, task)
+    _warn_of_missing_questions(file, len(rows), mapping_at(results, "n-samples", task).get("effective"))
     model = model_name(results) or PurePosixPath(file.path).parent.name.replace("__", "/")
     constants = {name: [text] * len(rows) for name, text in (("model_name", model), ("task", task)) if text}
     roles = {"item": "doc_id", "method": "model_name", "dataset": "task"}
@@ -52,6 +53,12 @@ def _read(file: File) -> Table:
         metrics=metrics,
         directions={metric: better for metric in metrics if (better := direction(results, task, metric))},
     )
+
+
+def _warn_of_missing_questions(file: File, held: int, asked: Any) -> None:
+    if isinstance(asked, int) and held < asked:
+        message = f"this file holds {held:,} of the {asked:,} questions that were asked"
+        file.warn(None, message, "Copy the whole file, or list the results file under results.")
 
 
 def _results_beside(file: File, date: str | None) -> dict[str, Any]:

@@ -43,6 +43,7 @@ def test_a_question_under_two_filters_is_one_item(names_filters, tmp_path):
         ("lab/small", "sums", "0", "maths", "0.0", "1.0"),
         ("lab/small", "sums", "1", "maths", "1.0", "1.0"),
     ]
+    assert "holds 2 of the 100 questions" in reading.said("warning")
     assert [file.name for file in reading.file.opened] == [f"results_{DATE}.json"]
 
 

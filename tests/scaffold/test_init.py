@@ -1,0 +1,104 @@
+import json
+import re
+
+import jsonschema
+import pytest
+import yaml
+
+from reportgen import analyze
+from reportgen.cli import main
+from reportgen.manifest import load_study
+from reportgen.resources import resource_folder
+from tests.support.layouts import lay_out, table
+from tests.support.tool_files import write
+
+
+@pytest.fixture
+def init(tmp_path, monkeypatch, capsys):
+    """Runs the command in an empty folder, and gives its exit status and all that it printed."""
+    monkeypatch.chdir(tmp_path)
+
+    def init(*arguments):
+        with pytest.raises(SystemExit) as stop:
+            main(["init", *arguments])
+        return stop.value.code, "".join(capsys.readouterr())
+
+    return init
+
+
+def test_it_says_what_it_understood_and_marks_its_guesses(init, tmp_path):
+    lay_out("unusual_headers", tmp_path)
+    status, printed = init()
+    assert status == 0
+    for row in (r"Methods +alpha and beta", r"Each score +3 runs", r"F1 \(higher is better\)", r"Costs +train_time"):
+        assert re.search(row, printed)
+    assert re.search(r"columns: .*Architecture.*# guess", (tmp_path / "study.yaml").read_text())
+
+
+def test_the_manifest_meets_the_schema_that_it_points_to(init, tmp_path):
+    lay_out("hydra_multirun", tmp_path)
+    init()
+    text = (tmp_path / "study.yaml").read_text()
+    schema = re.match(r"# yaml-language-server: \$schema=(.+)", text)[1]
+    jsonschema.validate(yaml.safe_load(text), json.loads((tmp_path / schema).read_text()))
+
+
+def test_the_questions_are_open_and_can_be_uncommented_one_by_one(init, tmp_path):
+    lay_out("folders", tmp_path)
+    init()
+    assert {gap.status for gap in analyze(tmp_path).gaps} == {"open"}
+    manifest = tmp_path / "study.yaml"
+    text = re.sub(r"(?m)^# (remit:|gaps:)", r"\1", manifest.read_text())
+    manifest.write_text(re.sub(r"(?m)^# (  (goal|provenance):)", r"\1 An answer.", text))
+    study = load_study(manifest)
+    assert (study.remit.goal, study.gaps["provenance"].statement) == ("An answer.", "An answer.")
+
+
+def test_a_manifest_is_never_overwritten(init, tmp_path):
+    lay_out("folders", tmp_path)
+    manifest = write(tmp_path / "study.yaml", "mine")
+    status, printed = init()
+    assert (status, manifest.read_text()) == (2, "mine")
+    assert "never overwritten" in printed
+
+
+def test_only_the_paths_given_are_used(init, tmp_path):
+    for name in ("a", "b", "c"):
+        write(tmp_path / f"out/{name}.csv", table("seed,f1", [(0, 0.5), (1, 0.6)]))
+    assert init("out/a.csv", "out/b.csv")[0] == 0
+    assert [method.name for method in analyze(tmp_path).catalog.methods] == ["a", "b"]
+
+
+def test_awkward_names_survive_the_manifest(init, tmp_path):
+    names = ["ours: #1", "no", '{x}, "y"', "010"]
+    write(tmp_path / "runs.json", [{"method": name, "seed": 0, "acc, [top]: #1": 0.5} for name in names])
+    assert init()[0] == 0
+    report = analyze(tmp_path)
+    assert ({method.name for method in report.catalog.methods}, report.study.ours) == (set(names), ["ours: #1"])
+
+
+@pytest.mark.parametrize(
+    ("files", "arguments", "said"),
+    [
+        ({}, [], "no file here holds scores"),
+        ({}, ["absent"], "absent: no such file"),
+        ({"runs.pkl": "x"}, ["runs.pkl"], "never loaded"),
+        ({"runs.csv": "method,seed,f1\na,0,0.5\na,0,0.6\n"}, [], "runs.csv:2"),
+        ({}, ["--example", "digit"], 'Did you mean "digits"?'),
+        ({"digits/run.py": "mine"}, ["--example", "digits"], "would replace run.py"),
+    ],
+)
+def test_a_refusal_says_why_and_writes_nothing(files, arguments, said, init, tmp_path):
+    for name, content in files.items():
+        write(tmp_path / name, content)
+    status, printed = init(*arguments)
+    assert (status, said in printed) == (2, True), printed
+    assert {path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("*") if path.is_file()} == set(files)
+
+
+@pytest.mark.parametrize(("arguments", "folder"), [([], "suite"), (["my paper"], "my paper")])
+def test_an_example_is_copied_whole(arguments, folder, init, tmp_path):
+    status, printed = init("--example", "suite", *arguments)
+    assert (status, "reportgen build" in printed) == (0, True)
+    for name in ("study.yaml", "results.csv", "run.py"):
+        assert (tmp_path / folder / name).read_bytes() == (resource_folder("studies") / "suite" / name).read_bytes()
