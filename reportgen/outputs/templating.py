@@ -1,4 +1,4 @@
-"""Jinja's sandbox, with the author's templates laid over ours."""
+"""Our templates, with the author's laid over them in a sandbox."""
 
 import traceback
 from collections.abc import Callable, Mapping
@@ -7,7 +7,6 @@ from typing import Any
 
 from jinja2 import Environment, StrictUndefined, TemplateNotFound, TemplateSyntaxError
 from jinja2.exceptions import SecurityError
-from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from reportgen.outputs.overrides import Layers
 from reportgen.outputs.sandbox import BoundedEnvironment, TooCostly
@@ -25,8 +24,8 @@ class Templates:
         **syntax: Any,
     ) -> None:
         self._layers = Layers(overrides)
-        # Counting what a template costs takes time, which our own templates can be spared.
-        kind = BoundedEnvironment if overrides else ImmutableSandboxedEnvironment
+        # The sandbox checks every step, which doubles the time; our own templates can be spared that.
+        kind = BoundedEnvironment if overrides else Environment
         self._environment: Environment = kind(
             loader=self._layers,
             undefined=StrictUndefined,

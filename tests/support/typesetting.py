@@ -81,11 +81,13 @@ def hard_tables():
         Column(("Why",), "prose"),
     )
     remarks = tuple((TextCell((name,)), TextCell(("✓",)), sentence, sentence) for name in AWKWARD_NAMES)
+    setting = Column((Name("backbone"), " = ", Name("large"), ", ", Name("MNLI")), spanners=(("Δ",),))
     return [
         *(score_table(f"across-{count}", few, datasets[:count], notes=notes) for count in (1, 3, 4, 5, 6, 8, 10, 20)),
         score_table("down", many, datasets[:2]),
         score_table("across-and-down", many, datasets, notes=notes),
         score_table("spanned", few, datasets[:7], ("F1", "Exact match"), "interval"),
+        Table("settings", (), (*prose[:1], *[setting] * 9), (RowGroup(((remarks[0][0], *[MISSING] * 9),)),)),
         score_table("awkward-down", AWKWARD_NAMES, datasets[:3]),
         score_table("awkward-across", few, AWKWARD_NAMES),
         score_table("awkward-spanners", AWKWARD_NAMES[-3:], AWKWARD_NAMES, ("P", "R"), "none"),

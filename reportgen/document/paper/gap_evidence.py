@@ -29,6 +29,11 @@ class Whereabouts:
     def of(self, keys: Sequence[str]) -> Ref | None:
         return next((Ref(self._places[key]) for key in keys[:_MOST_SEARCHED] if key in self._places), None)
 
+    def named(self, table: str) -> Ref | None:
+        return (
+            Ref(table) if any(isinstance(each, Table) and each.id == table for each in walk(self._sections)) else None
+        )
+
     @cached_property
     def _places(self) -> dict[str, str]:
         in_prose: dict[str, str] = {}
@@ -50,6 +55,8 @@ def _keys_in_prose(block: Block) -> Iterator[str]:
 def headline(ctx: Context, entry: GapEntry, whereabouts: Whereabouts) -> Rich:
     findings = _worst_first(ctx, [ctx.report.finding(key) for key in entry.evidence])
     shown = whereabouts.of([each.key for each in findings])
+    if findings[0].analysis == "dominance":  # Its table holds names and no numbers.
+        shown = whereabouts.named(ctx.ids("partial-order"))
     statement = next(filter(None, (_statement(ctx, each, entry) for each in findings)), ())
     fact = sentence("In this study, ", statement) if statement else sentence("This study holds evidence on it")
     return joined([fact, sentence("See ", shown) if shown else None])
@@ -174,7 +181,7 @@ def _undominated(ctx: Context, finding: Valued) -> Rich:
     here = (finding.dataset, finding.metric, finding.setting, finding.group)
     rivals = [each for each in facts if (each.dataset, each.metric, each.setting, each.group) == here]
     unbeaten = [each for each in rivals if each.value]
-    scope = rich("with all metrics side by side", _where(ctx, finding), ", ")
+    scope = rich("with the scores on all metrics side by side and untested", _where(ctx, finding), ", ")
     if len(unbeaten) == 1:
         return rich(
             scope, "one method is at least as good as every other on each: ", ctx.labels.method(unbeaten[0].method)

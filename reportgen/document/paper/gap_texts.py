@@ -53,7 +53,7 @@ GAPS: dict[GapId, GapText] = {
             "Who labelled it, and on what terms?",
             "How much energy did development take, failed attempts included?",
         ),
-        "Logs of training energy or emissions would measure one part of it.",
+        "Logs of training energy or emissions would measure a part of this gap.",
         "Energy and emissions say nothing of consent or labour, and cover only the runs that were logged.",
     ),
     "social_responsibilities": GapText(
@@ -63,7 +63,7 @@ GAPS: dict[GapId, GapText] = {
             "Could it reveal personal data?",
             "Were those whom it affects consulted?",
         ),
-        "No result file can measure this; only the authors can speak to it.",
+        "No result file can measure this gap; only the authors can speak to it.",
         "No number speaks for rights, privacy or the law.",
     ),
     "system_considerations": GapText(
@@ -73,13 +73,13 @@ GAPS: dict[GapId, GapText] = {
             "Do predictions shape the data that the model later sees?",
             "What breaks when it replaces its predecessor?",
         ),
-        "Latency or memory at inference, or item-by-item predictions beside a baseline’s, would measure parts of it.",
+        "Latency, memory use or item-by-item predictions beside a baseline’s would measure parts of this gap.",
         "Feedback loops, and how people respond to the predictions, were not observed.",
     ),
     "interpretive_epistemics": GapText(
         "One label for each item hides that people may disagree about the right answer.",
         ("Whose judgement do the labels record?", "How often would another qualified person label an item otherwise?"),
-        "Labels from several raters for the same items would measure it.",
+        "Labels from several raters for the same items would measure this gap.",
         "Agreement does not show why raters differ, nor what those who were not asked would have said.",
     ),
     "disaggregated_analyses": GapText(
@@ -88,7 +88,7 @@ GAPS: dict[GapId, GapText] = {
             "For which groups or inputs could the model do worse?",
             "Does a small change to an input alter its prediction?",
         ),
-        "Item-by-item predictions with group attributes, or on a perturbed copy of the data, would measure it.",
+        "Item-by-item predictions with group attributes, or on perturbed data, would measure this gap.",
         "Groups that were not recorded, and changes to the input that were not tried, remain unexamined.",
     ),
     "incommensurables": GapText(
@@ -100,13 +100,13 @@ GAPS: dict[GapId, GapText] = {
     "disparate_harms": GapText(
         "Counting errors treats a harmless slip and a grave mistake alike.",
         ("Which errors do the most harm, and to whom?", "Is one direction of error worse than the other?"),
-        "Item-by-item predictions with their true labels, and a cost for each kind of error, would measure it.",
+        "Item-by-item predictions with their labels, and a cost for each kind of error, would measure this gap.",
         "Errors of one kind can still differ in the harm that they do, and in who bears it.",
     ),
     "data_drifts": GapText(
         "Data met in use differs from the test data, and keeps changing.",
         ("How will data in use differ from the test data?", "How would a decline be noticed?"),
-        "Scores on data that is not drawn like the training data, beside a reference set, would measure it.",
+        "Scores on data unlike the training data, beside a reference set, would measure this gap.",
         "Only the shifts that were tested are covered; data in use may differ in other ways, and change over time.",
     ),
 }
@@ -122,7 +122,10 @@ BLIND_SPOTS: dict[Category, tuple[str, str]] = {
     "overlap": ("an overlap measure", "It stays the same if what was missed and what was added swap."),
     "likelihood": ("a likelihood measure", "It says nothing of the decisions that are made from the scores."),
     "distance": ("a distance", "It does not tell overestimates from underestimates."),
-    "correlation": ("a correlation", "Pearson’s and Spearman’s do not see a constant bias or a wrong scale."),
+    "correlation": (
+        "a correlation",
+        "Pearson’s and Spearman’s miss a constant bias or a wrong scale, and MCC which way the model errs.",
+    ),
     "auc": ("an area under a curve", "It averages over thresholds, and so hides the one that will be used."),
 }
 """Each category of metric: what it is called, and what it cannot see."""

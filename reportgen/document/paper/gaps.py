@@ -69,12 +69,11 @@ def _blocks(ctx: Context, entry: GapEntry, whereabouts: Whereabouts) -> Iterator
     evidence = joined([headline(ctx, entry, whereabouts), text.remainder]) if entry.evidence else ()
     lead_in = "It does not apply here:" if entry.status == "not_applicable" else "The authors state:"
     notes = (sentence(note) for note in entry.notes)
-    yield Paragraph(joined([text.unseen, evidence, *notes, lead_in if entry.statement else None]))
+    unanswered = ("These questions are unanswered:", *text.questions) if entry.status in ("open", "partial") else ()
+    measure = text.measure if entry.status == "open" else None
+    yield Paragraph(joined([text.unseen, evidence, *notes, *unanswered, measure, lead_in if entry.statement else None]))
     for paragraph in filter(str.strip, entry.statement.split("\n\n")):
         yield Paragraph((paragraph.strip(),), "quote")
-    if entry.status in ("open", "partial"):
-        yield Paragraph(joined([text.measure if entry.status == "open" else None, "These questions are unanswered:"]))
-        yield Bullets(tuple(Item((question,)) for question in text.questions))
     if entry.remedy:
         yield Paragraph((entry.remedy,), "advice")
 

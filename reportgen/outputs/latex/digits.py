@@ -53,19 +53,6 @@ def _room(shapes: set[str]) -> dict[str, str]:
     return {shape: "".join(sorted((widest - Counter(shape)).elements())) for shape in shapes | {""}}
 
 
-class _Slot:
-    """One number of each cell: the value or the SD."""
-
-    def __init__(self, numbers: Sequence[str]) -> None:
-        self._before = _room({_halves(number)[0] for number in numbers})
-        self._after = _room({_halves(number)[1] for number in numbers})
-        self.blank = self._before[""] + self._after[""]
-
-    def pad(self, number: str) -> list[Part]:
-        whole, fraction = _halves(number)
-        return [Part("blank", self._before[whole]), Part("text", number), Part("blank", self._after[fraction])]
-
-
 def _interval(cell: NumberCell) -> str:
     """Its ends are not aligned with those of other rows: that would leave holes inside the brackets."""
     return f"\u00a0[{cell.interval[0]},{_THIN}{cell.interval[1]}]" if cell.interval else ""
@@ -75,36 +62,33 @@ class NumberColumn:
     """The shape that the numbers of one column share."""
 
     def __init__(self, cells: Sequence[NumberCell], font: Font) -> None:
-        self._value, self._sd = _Slot([cell.value for cell in cells]), _Slot([cell.sd for cell in cells])
-        self._spread_room = _room({self._spread_shape(cell) for cell in cells})
+        self._value_room = _room({_halves(cell.value)[0] for cell in cells})
+        self._sd_room = _room({_halves(cell.sd)[0] for cell in cells})
+        self._tail_room = _room({self._tail(cell) for cell in cells})
         marks = max(sorted({printable("".join(cell.marks)) for cell in cells}), key=font.ems, default="")
         self.overhangs = len(marks) == 1
         """A single mark hangs into the gap after the column. Several get room of their own."""
         self._marks = "" if self.overhangs else marks
         marks_width = font.ems(self._marks) * _SCRIPT_SCALE + 0.08 if self._marks else 0.0
-        self.width = max(font.ems(self._value.blank + self._spread_room[""]) + marks_width, font.ems("–"))
+        self.width = max(font.ems(self._value_room[""] + self._tail_room[""]) + marks_width, font.ems("–"))
         """In ems."""
 
     def align(self, cell: NumberCell) -> AlignedNumber:
-        before, _, *parts = self._value.pad(cell.value)
-        if cell.sd:
-            parts += [Part("text", PLUS_MINUS), *self._sd.pad(cell.sd)]
-        parts += [Part("text", _interval(cell)), Part("blank", self._spread_room[self._spread_shape(cell)])]
-        parts = _merged(parts)
-        # Marks stay beside the digits, and the blank room goes after them.
-        cut = len(parts) - (bool(parts) and parts[-1].role == "blank")
-        return AlignedNumber(
-            cell, before.text, with_math_plus(cell.value), (*parts[:cut], *self._marks_of(cell), *parts[cut:])
-        )
+        sd = [Part("text", PLUS_MINUS), Part("blank", self._sd_room[_halves(cell.sd)[0]]), Part("text", cell.sd)]
+        spread = [*(sd if cell.sd else ()), Part("text", _interval(cell))]
+        rest = _merged([*spread, *self._marks_of(cell), Part("blank", self._tail_room[self._tail(cell)])])
+        return AlignedNumber(cell, self._value_room[_halves(cell.value)[0]], with_math_plus(cell.value), tuple(rest))
 
-    def _spread_shape(self, cell: NumberCell) -> str:
-        return (PLUS_MINUS + self._sd.blank if cell.sd else "") + _interval(cell).translate(_SHAPES)
+    def _tail(self, cell: NumberCell) -> str:
+        """The shape of all that stands from the decimal point on."""
+        sd = PLUS_MINUS + self._sd_room[""] + _halves(cell.sd)[1] if cell.sd else ""
+        return _halves(cell.value)[1] + sd + _interval(cell).translate(_SHAPES)
 
     def _marks_of(self, cell: NumberCell) -> list[Part]:
         own = printable("".join(cell.marks))
         if own == self._marks:
-            return [Part("marks", own)] if own else []
-        return _merged([Part("hanging_marks", own), Part("blank_marks", self._marks)])
+            return [Part("marks", own)]
+        return [Part("hanging_marks", own), Part("blank_marks", self._marks)]
 
 
 def _merged(parts: Sequence[Part]) -> list[Part]:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from functools import cache, lru_cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from reportgen.outputs.latex.characters import ACCENTS, ACCENTS_BELOW, SYMBOLS
 
@@ -13,6 +13,8 @@ _OPENING_QUOTE = re.compile(r'(?<![^ (\[])"(?=\S)')
 _SPACES = re.compile(r"[^\S\u00a0\u2009\u202f]+")
 _WORD = re.compile(r"[^ ]* +|[^ ]+")
 _PART = re.compile(r".{1,18}?(?:[/_,:;=|\]-]+ *|$)|.{1,10} *")
+# A line should not end between a mark and its meaning, nor inside "p < 0.05".
+_TIES = re.compile(r"(?<=[†‡§¶]:) |^ (?=< \d)|(?<=^ <) (?=\d)")
 _LONGEST_WORD = 22
 _SCRIPTS = {"<super>": r"\textsuperscript", "<sub>": r"\textsubscript"}
 
@@ -38,6 +40,13 @@ def escaped(text: str) -> str:
     return re.sub(r"^( ?)([\[*])", r"\1{\2}", latex)
 
 
+def is_whole(latex: str) -> bool:
+    """Whether LaTeX source closes what it opens, and has no sign that would end a line or a cell."""
+    bare = re.sub(r"\\.", "", latex, flags=re.DOTALL)
+    depths = [0, *accumulate({"{": 1, "}": -1}.get(sign, 0) for sign in bare)]
+    return min(depths) == depths[-1] == bare.count("$") % 2 == 0 and not re.search(r"[%#&\\]", bare)
+
+
 def with_math_plus(digits: str) -> str:
     """The plus of a text font is narrower than the minus, which comes from the math font."""
     return digits.replace("+", "＋")
@@ -45,7 +54,7 @@ def with_math_plus(digits: str) -> str:
 
 def pieces(text: str) -> list[str]:
     """Printable text, cut after each space and inside each word that is too long for a narrow column."""
-    words = _WORD.findall(printable(text))
+    words = _WORD.findall(_TIES.sub("\u00a0", printable(text)))
     return [part for word in words for part in (_PART.findall(word) if len(word) > _LONGEST_WORD else [word])]
 
 
@@ -53,7 +62,7 @@ def breakable(text: str) -> str:
     """As `escaped`, with leave to break a line inside a very long word."""
     parts = pieces(text)
     if all(part.endswith(" ") for part in parts[:-1]):
-        return escaped(text)
+        return escaped("".join(parts))
     joined = "".join(escaped(part) + ("" if part.endswith(" ") else r"\allowbreak{}") for part in parts[:-1])
     return joined + escaped(parts[-1])
 

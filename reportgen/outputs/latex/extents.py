@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from reportgen.document.text import Cite, Code, Inline, Name, Ref, Rich, Strong, Variable
-from reportgen.outputs.latex.escaping import pieces, printable
+from reportgen.outputs.latex.escaping import is_whole, pieces, printable
 from reportgen.outputs.latex.fonts import Face, Font
 from reportgen.outputs.venues import Venue
 
@@ -87,7 +87,7 @@ class Ruler:
         match part:
             case str():
                 return part, face, 1.0
-            case Name(latex=latex) if latex:
+            case Name(latex=latex) if latex and is_whole(latex):
                 return _visible_letters(latex), face, _OWN_LATEX_MARGIN
             case Strong():
                 return part.text, "bold", 1.0

@@ -62,7 +62,7 @@ class Fragments:
             figures=[picture.figure for picture in drawn],
             citations=dict(self._printer.citations),
         )
-        self._warn_of_stand_ins()
+        self._warn_of_names()
         return {f"latex/{name}": content for name, content in files.items()}
 
     def _table(self, table: Table) -> Files:
@@ -108,7 +108,13 @@ class Fragments:
     def _render(self, name: str, **context: Any) -> bytes:
         return self._text(name, **context).encode("utf-8", "replace")
 
-    def _warn_of_stand_ins(self) -> None:
+    def _warn_of_names(self) -> None:
+        if broken := self._printer.broken:
+            self._rendering.problems.warn(
+                "latex",
+                f"the `latex:` {some_of(map(quoted, broken))} would not compile, so the label is printed",
+                r"Close each brace and dollar sign, and write \%, \# and \&.",
+            )
         if lost := self._printer.lost:
             self._rendering.problems.warn(
                 "latex",

@@ -12,11 +12,9 @@ from reportgen.document.figures import Figure
 from reportgen.document.nodes import Document, Section, walk
 from reportgen.document.tables import Table
 from reportgen.document.text import Cite, Code, Name, Number, Ref, Strong, Variable
-from reportgen.outputs.latex.escaping import breakable, escaped, is_lost
+from reportgen.outputs.latex.escaping import breakable, escaped, is_lost, is_whole
 
 _CITATION_KEY = re.compile(r"[A-Za-z0-9:._/+&?!*'-]+(, ?[A-Za-z0-9:._/+&?!*'-]+)*")
-# A caption's line should not end between a mark and its meaning.
-_AFTER_MARK = re.compile(r"(?<=[†‡§¶]:) ")
 _COMMANDS = {Strong: r"\textbf", Variable: r"\textit", Code: r"\texttt"}
 
 
@@ -47,11 +45,12 @@ def is_citation(part: object) -> bool:
 
 
 class Printer:
-    """Escapes text, and remembers what it cited and which names needed a stand-in."""
+    """Escapes text, and remembers what it cited and which names it could not print as given."""
 
     def __init__(self, document: Document) -> None:
         self._document = document
         self.lost: dict[str, None] = {}
+        self.broken: dict[str, None] = {}
         self.citations: dict[str, str] = {}
 
     def __call__(self, value: Any) -> Markup:
@@ -68,7 +67,7 @@ class Printer:
         match part:
             case Markup():
                 return part
-            case Name(latex=latex) if latex:
+            case Name(latex=latex) if latex and self._is_usable(latex):
                 # The braces keep a font switch or a leading bracket from reaching what follows.
                 return f"{{{latex}}}"
             case Name() | Number():
@@ -84,10 +83,15 @@ class Printer:
                 return self._text(part.text, escape)
         return self._text("" if part is None else str(part), escape)
 
+    def _is_usable(self, latex: str) -> bool:
+        if not is_whole(latex):
+            self.broken[latex] = None
+        return latex not in self.broken
+
     def _text(self, text: str, escape: Callable[[str], str]) -> str:
         if is_lost(text):
             self.lost.update(dict.fromkeys(word.strip(".,;:()") for word in text.split() if is_lost(word)))
-        return escape(_AFTER_MARK.sub("\u00a0", text))
+        return escape(text)
 
     def _reference(self, target: str) -> str:
         """A paper holds only some of the fragments, so a reference has words to fall back on."""

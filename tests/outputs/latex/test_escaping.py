@@ -63,10 +63,18 @@ def test_a_stand_in_warns_unless_the_author_gave_latex():
     assert r"{\textsc{Net}}" in latex
 
 
+@pytest.mark.parametrize("source", ["top 5%", "$x", r"\textbf{a", "a}{b", "R&D", "a\\"])
+def test_latex_that_would_not_compile_gives_way_to_the_label(source):
+    problems = Problems()
+    latex = fragments(document_of(table_of(Name("Plain", source))), problems=problems)["tables/t.tex"]
+    assert "\nPlain \\\\" in latex
+    assert [source in warning.message for warning in problems] == [True]
+
+
 @settings(derandomize=True, max_examples=200, deadline=None)
 @given(st.text() | st.text("\\{}$%#^_~&[* -a", max_size=60))
 def test_any_text_is_ascii_with_balanced_braces_and_no_live_specials(text):
-    assert "".join(pieces(text)) == printable(text)
+    assert "".join(pieces(text)).split() == printable(text).split()
     for latex in (escaped(text), breakable(text)):
         bare = re.sub(r"\\.", "", latex)
         assert latex.isascii()

@@ -111,7 +111,7 @@ def test_the_walk_through_and_the_overrides_of_the_docs_work(tmp_path):
     for name, text in zip(("latex/tabular.tex", "html/report.html"), examples("templates.md", "jinja"), strict=True):
         (tmp_path / "my-templates" / name).parent.mkdir(parents=True)
         (tmp_path / "my-templates" / name).write_text(text)
-    reportgen.build(path, formats=["latex", "html", "markdown"])
+    reportgen.build(path, formats=["latex", "html", "markdown", "pdf"])
     source = tmp_path / "paper.tex"
     source.write_text("\\documentclass{article}\\usepackage{xcolor}\n" + examples("camera-ready.md", "latex")[0])
     paper = pdflatex(source, runs=2)
