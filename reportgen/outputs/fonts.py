@@ -53,6 +53,10 @@ def without_controls(text: str) -> str:
     return _CONTROLS.sub("\ufffd", text.replace("\r", " "))
 
 
+def code_point(character: str) -> str:
+    return f"[U+{ord(character):04X}]"
+
+
 def named_characters(characters: Iterable[str]) -> str:
     return some_of((f"{each} (U+{ord(each):04X})" for each in sorted(characters)), 3)
 

@@ -1,7 +1,8 @@
 """The output formats, each imported only when it is asked for."""
 
-from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -33,12 +34,25 @@ def render(
         warn_of_unused(overrides, problems)
     rendering = Rendering(report, problems, _compose, figures, overrides)
     wanted = [name for name in FORMATS if name in formats]
-    with _paper_figures_meanwhile(rendering, wanted):
-        written = {name: _write(name, rendering) for name in wanted if name != "latex"}
-    if "latex" in wanted:
-        written["latex"] = _write("latex", rendering)
+    with _collector_paused():
+        with _paper_figures_meanwhile(rendering, wanted):
+            written = {name: _write(name, rendering) for name in wanted if name != "latex"}
+        if "latex" in wanted:
+            written["latex"] = _write("latex", rendering)
     files = {path: content for name in wanted for path, content in written[name].items()}
     return files | sheet_files(rendering.document) if set(wanted) - {"json"} else files
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Laying out pages makes very many objects that all stay in use, and searching them for garbage is slow."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _paper_figures_meanwhile(rendering: Rendering, formats: Sequence[str]) -> AbstractContextManager[None]:

@@ -70,10 +70,10 @@ def test_authors_are_in_the_metadata():
     assert read(nodes.rendering_of(Document("T", ("First", "Second")))).metadata.author == "First, Second"
 
 
-def test_a_missing_glyph_is_a_warning():
-    rendering = nodes.rendering_with(Paragraph(("a \U0003f000",)))
-    pdf.render(rendering)
-    assert "U+3F000" in str(next(iter(rendering.problems)))
+def test_a_missing_glyph_is_shown_and_is_a_warning():
+    rendering = nodes.rendering_with(Paragraph(("a \U00016fe1",)))
+    assert "a [U+16FE1]" in read(rendering).pages[0].extract_text()
+    assert "U+16FE1" in str(next(iter(rendering.problems)))
 
 
 def test_a_template_cannot_pull_in_a_file(tmp_path):

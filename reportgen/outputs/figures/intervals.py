@@ -48,9 +48,11 @@ class Intervals(Plot):
         super().__init__(slot)
         self._panel = panel
         self._rows = rows_of(panel)
-        room = slot.width * 0.45 if slot.alone else max(slot.width * 0.45, 112)
+        room = slot.width * 0.55 if slot.alone else max(slot.width * 0.45, 112)
         self._names = [self.small.wrapped(name, room, 3) for name, _ in self._rows]
         self.left = max(map(self.small.width, self._names), default=0) + 6 if slot.names_rows else 4
+        if slot.alone and sum("\n" in name for name in self._names) > max(2, len(self._names) / 3):
+            self.least_width = slot.width  # Asks for both columns, where the names need not wrap.
         self._has_runs = any(len(point.runs) > 1 for point in panel.points)
         self._marks_ours = not all(point.look.ours or point.row for point in panel.points)
         self._scale = _scale(panel)
@@ -59,7 +61,7 @@ class Intervals(Plot):
         step = _DODGE + (_RUNS_BELOW if self._has_runs else 0)
         air = 2.5 if len(self._rows) <= _ROOMY_ROWS else 0.5
         heights = [
-            max(self.small.height(name), step * len(points) + 3) + air
+            max(self.small.height(name) + 3 * name.count("\n"), step * len(points) + 3) + air
             for name, (_, points) in zip(self._names, self._rows, strict=True)
         ]
         edges = list(itertools.accumulate(heights, initial=0.0))

@@ -9,13 +9,13 @@ from pathlib import Path
 from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
 from matplotlib.textpath import text_to_path
 
-from reportgen.outputs.fonts import is_covered, without_controls
+from reportgen.outputs.fonts import code_point, is_covered, without_controls
 from reportgen.outputs.venues import Typeface
 
 _SERIF = ("STIXGeneral", "DejaVu Sans")
 # Computer Modern keeps other signs in these places: its "<" is an inverted exclamation mark.
 _MISPLACED_IN_CM = frozenset('"<>\\^_`{|}~')
-_PIECES = re.compile(r".+?(?:[ _/,;:=-]+|$)")
+_PIECES = re.compile(r".+?(?:[] _/,;:=-]+|$)")
 LEADING = 1.12
 
 
@@ -34,7 +34,7 @@ class Lettering:
         """One line of what can be drawn: a character that no font has becomes its code point."""
         line = _one_line(text)
         missing = self.missing(line)
-        return "".join(f"[U+{ord(each):04X}]" if each in missing else each for each in line)
+        return "".join(code_point(each) if each in missing else each for each in line)
 
     def missing(self, text: str) -> set[str]:
         return set() if self.for_screen else {each for each in foreign(_one_line(text)) if not _system_family(each)}

@@ -27,14 +27,14 @@ class Lines(XYPlot):
         bands = [end for line in self._lines for band in line.band for end in band or ()]
         x = scale_of(panel.x, [x for line in self._lines for x in line.x], margin=0.035)
         y = scale_of(panel.y, [y for line in self._lines for y in line.y], bands + level)
-        square = panel.reference == "diagonal"
+        square = panel.reference == "diagonal" and slot.alone
         height = min(max(slot.width * (0.75 if square else 0.56), 104), 170 if square else 150)
         super().__init__(slot, (panel.x, panel.y), (x, y), height)
         self._named = [line for line in panel.lines if line.x and line.role == "main" and line.label]
         self._names = self._end_names()
         if self._names:
             self.right = max(map(self.small.width, self._names)) + _LEADER + 3
-        if square and slot.alone:
+        if square:
             spare = max(0.0, slot.width - self.left - self.right - 1.25 * height) / 2
             self.left, self.right = self.left + spare, self.right + spare
 

@@ -27,7 +27,7 @@ class Matrix(Plot):
         self.least_width = max(count * max(self._text_width * 0.85 + 3, self.small.line_height), 60)
         self._pitch = min(max(slot.width * 0.8 / count, self.small.line_height), 26 if count <= 6 else 16)
         self._height = self._pitch * len(panel.rows)
-        self._y_label = self.large.wrapped(panel.y.label, max(self._height, 60) + 8)
+        self._y_label = self.large.wrapped(panel.y.label, max(self._height, 60) + 8) if slot.names_rows else ""
         self.left = self._row_width + GAP + self.large.height(self._y_label)
         if slot.alone:
             widest = max(_WIDEST_CELL if count <= 6 else 22, self._text_width + 8)

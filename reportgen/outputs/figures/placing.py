@@ -9,6 +9,7 @@ import numpy as np
 from reportgen.outputs.figures.canvas import XY, Box
 
 _DISTANCES = (4.5, 7.0, 11.0, 16.0, 23.0, 32.0, 45.0)
+_FAR = (11.0, 16.0, 23.0, 32.0, 45.0, 60.0)
 _ANGLES = (0, 180, 90, 270, 45, 135, 315, 225, 22, 158, 338, 202, 68, 112, 292, 248)
 NEAR = 8.5
 """Beyond this distance a label needs a leader."""
@@ -30,10 +31,14 @@ def spread(wanted: Sequence[float], sizes: Sequence[float], low: float, high: fl
 
 
 class Placer:
-    """Places one label after another. A label never covers a `solid` point, and avoids the `faint` ones."""
+    """Places one label after another. A label never covers a `solid` point, and avoids the `faint` ones.
+
+    In a crowd every label has a leader, and one that would hide much is left out.
+    """
 
     def __init__(self, area: Box, solid: Sequence[XY], faint: Sequence[XY], crowded: bool) -> None:
-        self._distances = [distance for distance in _DISTANCES if distance > NEAR or not crowded]
+        self._distances = _FAR if crowded else _DISTANCES
+        self._worst = _FAR[-1] + 30 if crowded else math.inf
         self._area = area
         self._solid = np.array(solid).reshape(-1, 2)
         self._faint = np.array(faint).reshape(-1, 2)
@@ -41,7 +46,7 @@ class Placer:
         self._leaders = np.empty((0, 2))
 
     def place(self, spot: XY, width: float, height: float) -> Box | None:
-        best, least = None, math.inf
+        best, least = None, self._worst
         for cost, box in self._candidates(spot, width, height):
             if cost >= least:
                 break
@@ -70,9 +75,10 @@ class Placer:
     def _clutter(self, spot: XY, box: Box) -> float:
         """Without a leader, a label as near to another spot as to its own could be read as that one's."""
         clutter = min(7.0 * _count(self._faint, box.grown(0.8)), 150)
-        if math.dist(spot, nearest(box, spot)) < NEAR:
-            clutter += 12 * max(_count(self._solid, box.grown(NEAR)) - 1, 0)
-        return clutter
+        end = nearest(box, spot)
+        if math.dist(spot, end) < NEAR:
+            return clutter + 12 * max(_count(self._solid, box.grown(NEAR)) - 1, 0)
+        return clutter + 25 * _passed(self._solid, spot, end) + 2 * _passed(self._faint, spot, end)
 
 
 def nearest(box: Box, point: XY) -> XY:
@@ -85,6 +91,14 @@ def along(path: Sequence[XY]) -> np.ndarray:
         np.linspace(one, two, min(int(math.dist(one, two) / 2), 300) + 2) for one, two in itertools.pairwise(path)
     ]
     return np.concatenate([np.empty((0, 2)), *pieces])
+
+
+def _passed(points: np.ndarray, start: XY, end: XY) -> int:
+    """How many of the points a leader runs over, once it has left its own spot."""
+    length = math.dist(start, end)
+    across, down = (end[0] - start[0]) / length, (end[1] - start[1]) / length
+    turned = (points - start) @ np.array([[across, -down], [down, across]])
+    return _count(turned, Box(3, -2.5, length, 2.5))
 
 
 def _count(points: np.ndarray, box: Box) -> int:

@@ -44,7 +44,9 @@ class Plot(ABC):
 
     def write_title(self, canvas: Canvas, title: str, width: float) -> None:
         text = self.large.wrapped(title, width + 2 * min(self.left, self.right))
-        canvas.write(text, (width / 2, canvas.span[0] - GAP), self.large, "center", "bottom")
+        # The same whether or not a tick label stands at the top, so that the titles of a row are level.
+        top = min(canvas.span[0], -self.small.line_height / 2) - 1
+        canvas.write(text, (width / 2, top), self.large, "center", "bottom")
 
     def write_x_label(self, canvas: Canvas, label: str, width: float) -> None:
         if self.slot.names_x:

@@ -25,10 +25,12 @@ class Ranks(Plot):
         self._digits = max((self.small.width(rank.text) for rank in panel.ranks), default=0) + 5
         widths = [self.small.width(name) + self._digits + _OVERHANG + 3 for name in self._names]
         self.left, self.right = max(widths[: self._half], default=6), max(widths[self._half :], default=6)
-        self._worst = max([2, len(panel.ranks), *(math.ceil(rank.value) for rank in panel.ranks)])
+        values = [rank.value for rank in panel.ranks] or [1.0]
+        self._first = math.floor(min(values))
+        self._last = max(math.ceil(max(values)), self._first + 1)
 
     def draw(self, canvas: Canvas, width: float) -> None:
-        places = [(rank.value - 1) / (self._worst - 1) * width for rank in self._panel.ranks]
+        places = [(rank.value - self._first) / (self._last - self._first) * width for rank in self._panel.ranks]
         self._draw_axis(canvas, width)
         cliques = [sorted(clique) for clique in self._panel.cliques if len(clique) > 1]
         levels = _levels([(places[clique[0]], places[clique[-1]]) for clique in cliques])
@@ -47,16 +49,14 @@ class Ranks(Plot):
         self.write_title(canvas, self._panel.title, width)
 
     def _draw_axis(self, canvas: Canvas, width: float) -> None:
-        pitch = width / (self._worst - 1)
-        stride = next(step for step in (1, 2, 5, 10, 20, 50, 100, self._worst) if step * pitch >= 15)
-        marked = range(1, self._worst + 1) if pitch > 2 else ()
-        canvas.add(
-            Stroke([[(0, 0), (width, 0)], *([((n - 1) * pitch, -TICK), ((n - 1) * pitch, 0)] for n in marked)], RULE)
-        )
-        for number in sorted(
-            {1, *range(stride, self._worst + 1, stride)} - ({2} if stride == 2 and pitch < 9 else set())
-        ):
-            canvas.write(str(number), ((number - 1) * pitch, -TICK - 1), self.small, "center", "bottom")
+        pitch = width / (self._last - self._first)
+        stride = next((step for step in (1, 2, 5, 10, 20, 50, 100) if step * pitch >= 18), 500)
+        ticks = {
+            rank: (rank - self._first) * pitch for rank in range(self._first, self._last + 1) if rank % stride == 0
+        }
+        canvas.add(Stroke([[(0, 0), (width, 0)], *([(x, -TICK), (x, 0)] for x in ticks.values())], RULE))
+        for rank, x in ticks.items():
+            canvas.write(str(rank), (x, -TICK - 1), self.small, "center", "bottom")
         label = self.large.wrapped("Mean rank (1 is best)", width + 2 * min(self.left, self.right))
         canvas.write(label, (width / 2, canvas.span[0] - 2), self.large, "center", "bottom")
 

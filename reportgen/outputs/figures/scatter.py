@@ -38,11 +38,14 @@ class Scatter(XYPlot):
         xs, ys = [spot.x for spot in spots], [spot.y for spot in spots]
         if panel.diagonal:
             xs = ys = xs + ys
-        scales = scale_of(panel.x, xs, x_ends, margin=0.08), scale_of(panel.y, ys, y_ends, margin=0.1)
+        scales = (
+            scale_of(panel.x, xs, x_ends, margin=0.08),
+            scale_of(panel.y, ys, y_ends, margin=0.1 if self._few else 0.13),
+        )
         height = min(max(slot.width * 0.58, 110), 150) if self._few else min(max(slot.width * 0.7, 150), 230)
         super().__init__(slot, (panel.x, panel.y), scales, height)
         self._by_legend = self._few and not slot.alone and len(spots) > _FEW_IN_A_GRID
-        self.least_width = 260 if not self._few else 105 if self._by_legend else 135
+        self.least_width = (380 if slot.alone else 200) if not self._few else 105 if self._by_legend else 135
 
     def draw(self, canvas: Canvas, width: float) -> None:
         area = self.draw_axes(canvas, width)
@@ -83,19 +86,20 @@ class Scatter(XYPlot):
         return Stroke(paths, replace(self._pen(spot).solid, width=0.7), area)
 
     def _name_spots(self, canvas: Canvas, area: Box, paths: Sequence[Sequence[XY]]) -> None:
-        """A few spots are all named where they lie, or else all in the legend."""
+        """The spots that have their own look are all named where they lie, or else all in the legend."""
         width = area.right
         solid = [self._at(spot, width) for spot in (*self._detailed, *([] if self._few else self._frontier))]
         faint = [self._at(spot, width) for spot in self._panel.spots] + _points_of(paths)
         placer = Placer(Box(2, -2, width + self.right, area.bottom - 1), solid, faint, crowded=not self._few)
         names = [] if self._by_legend else [self._name(spot, placer, width) for spot in self._worth_naming(width)]
-        if self._few and (self._by_legend or not all(names)):
-            canvas.keys += [Key(spot.label, self.style.pen(spot.look)) for spot in self._panel.spots if spot.label]
-        else:
-            canvas.add(*(mark for marks in names for mark in marks))
+        if self._by_legend or not all(names[: len(self._detailed)]):
+            listed = [spot for spot in self._detailed if spot.label][:_FEW]
+            canvas.keys += [Key(spot.label, self.style.pen(spot.look)) for spot in listed]
+            names = names[len(self._detailed) :]
+        canvas.add(*(mark for marks in names for mark in marks))
 
     def _name(self, spot: Spot, placer: Placer, width: float) -> list[Mark]:
-        name, at = self.small.wrapped(spot.label, max(width * 0.42, 70)), self._at(spot, width)
+        name, at = self.small.wrapped(spot.label, max(width * 0.45, 70)), self._at(spot, width)
         box = placer.place(at, self.small.width(name), self.small.height(name))
         if not box:
             return []

@@ -18,7 +18,8 @@ Fill = Literal["full", "pale", "hollow"]
 _STRONG = ("#d94801", "#8c2d04", "#e08a00")
 _QUIET = ("#3b6ba5", "#4d4d4d", "#3d9a94", "#8a6bb1", "#62a3cf", "#8f8f8f", "#24455f")
 _OUR_MARKERS = ("o", "*", "h", "8")
-_MARKERS = ("s", "^", "D", "v", "P", "X", "<", ">", "p", "d")
+# Plump shapes first: a hollow cross looks much like a filled one.
+_MARKERS = ("s", "^", "D", "v", "p", "<", ">", "d", "P", "X")
 _OUR_DASHES: tuple[Dash, ...] = ((), (7, 1.2), (7, 1.2, 1.2, 1.2))
 _DASHES: tuple[Dash, ...] = ((4, 1.6), (1.2, 1.4), (5, 1.5, 1.2, 1.5), (2.4, 1.4), (8, 2), (4, 1.4, 1, 1.4, 1, 1.4))
 # Markers of one nominal size differ in area.

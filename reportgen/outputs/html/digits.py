@@ -10,7 +10,7 @@ from reportgen.outputs.fonts import em_width
 _WHOLE = re.compile(r"[^\d.]*[\d,]*\d|")
 _NUMBER = re.compile(r"([-+]?[\d.]+(?:e[-+]?\d+)?)\s?([KMBGTPE]?)")
 _POWERS = {"": 0, "K": 3, "M": 6, "B": 9, "G": 9, "T": 12, "P": 15, "E": 18}
-_MARK_SIZE = 0.72
+_MARK_SIZE = 0.76
 _DASH = "–"
 
 

@@ -23,14 +23,14 @@ class Face:
 
 def faces_for(page: str) -> list[Face]:
     used = _USUAL | set(page)
-    faces = [Face("Report Text", weight, style, _subset(name, used)) for name, weight, style in _TEXT_FACES]
+    faces = [Face("Report Text", weight, style, subset(name, used)) for name, weight, style in _TEXT_FACES]
     lacking = frozenset(each for each in used if not all(each in advances(name) for name, _, _ in _TEXT_FACES))
-    faces.append(Face("Report Symbols", "normal", "normal", _subset(FALLBACK, lacking | {" "})))
-    return [*faces, Face("Report Code", "normal", "normal", _subset(MONO, used))]
+    faces.append(Face("Report Symbols", "normal", "normal", subset(FALLBACK, lacking | {" "})))
+    return [*faces, Face("Report Code", "normal", "normal", subset(MONO, used))]
 
 
 @lru_cache(maxsize=16)
-def _subset(name: str, characters: frozenset[str]) -> bytes:
+def subset(name: str, characters: frozenset[str]) -> bytes:
     from fontTools.subset import Options, Subsetter
     from fontTools.ttLib import TTFont
 

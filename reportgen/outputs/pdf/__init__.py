@@ -1,14 +1,15 @@
 """report.pdf: the HTML templates set on pages."""
 
 import sys
+from dataclasses import replace
 
 from reportgen.document.tables import Table
 from reportgen.outputs.fonts import named_characters
 from reportgen.outputs.html.page import Page
 from reportgen.outputs.pdf.engine import Engine, is_available
 from reportgen.outputs.pdf.fitting import fitted
+from reportgen.outputs.pdf.stand_ins import foreign_characters, with_stand_ins
 from reportgen.outputs.rendering import Files, Rendering
-from reportgen.problems import Problems
 
 _NAME = "report.pdf"
 _INSTALL = {
@@ -23,20 +24,26 @@ def render(rendering: Rendering) -> Files:
         remedy = f"{_INSTALL.get(sys.platform, _INSTALL['linux'])}, or leave pdf out of --format."
         rendering.problems.warn(_NAME, "not written, because WeasyPrint could not load the Pango library", remedy)
         return {}
-    page, engine = Page(rendering), Engine()
+    engine = Engine()
+    rendering = _printable(rendering, engine)
+    page = Page(rendering)
     tables = [block for block in rendering.document.walk() if isinstance(block, Table)]
     layouts = {page.outline.of(table).anchor: fitted(table) for table in tables}
     content = engine.write(engine.lay_out(page.for_pages(layouts)))
-    _warn(engine, rendering.problems)
+    if engine.refused_files:
+        message = "a template names a file or an address, which is not read"
+        rendering.problems.warn(_NAME, message, "Embed it as a data: URI.")
     return {_NAME: content}
 
 
-def _warn(engine: Engine, problems: Problems) -> None:
-    if engine.missing_characters:
-        problems.warn(
-            _NAME,
-            f"no installed font has {named_characters(engine.missing_characters)}, so boxes stand in their place",
-            "Install a font that has them, such as one of the Noto fonts, or set a `label` in other letters.",
-        )
-    if engine.refused_files:
-        problems.warn(_NAME, "a template names a file or an address, which is not read", "Embed it as a data: URI.")
+def _printable(rendering: Rendering, engine: Engine) -> Rendering:
+    missing = engine.missing_among(foreign_characters(rendering.document))
+    if not missing:
+        return rendering
+    rendering.problems.warn(
+        _NAME,
+        f"no installed font has {named_characters(missing)}, so code points stand in their place",
+        "Install a font that has them, such as one of the Noto fonts, or set a `label` in other letters.",
+    )
+    document = with_stand_ins(rendering.document, missing)
+    return replace(rendering, compose=lambda _: document, drawings={})

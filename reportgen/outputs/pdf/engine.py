@@ -1,14 +1,16 @@
 """WeasyPrint, kept from the network, the disk and the terminal."""
 
+import base64
 import io
 import logging
 import os
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from typing import Any
 
-from reportgen.outputs.fonts import silenced
+from reportgen.outputs.fonts import SERIF, silenced
+from reportgen.outputs.html.webfonts import subset
 from reportgen.outputs.pdf.floats import BEARABLE_GAP, float_figures, worst_gap
 
 _MOST_LAYOUTS = 3
@@ -51,7 +53,7 @@ class Engine(logging.Handler):
         with warnings.catch_warnings(action="ignore"):
             self._fonts = FontConfiguration()
         self._images: dict[str, Any] = {}
-        self.missing_characters: set[str] = set()
+        self._missing: set[str] = set()
         self.refused_files = False
 
     def lay_out(self, html: str) -> Any:
@@ -71,10 +73,23 @@ class Engine(logging.Handler):
             content: bytes = laid_out.write_pdf()
         return content
 
+    def missing_among(self, characters: Sequence[str]) -> set[str]:
+        """Those that no installed font has. Only setting them tells."""
+        from weasyprint import HTML
+
+        if characters:
+            # WeasyPrint crashes where there is no font at all, so the sample brings one.
+            font = base64.b64encode(subset(SERIF, frozenset(" x"))).decode()
+            face = f"@font-face {{ font-family: Own; src: url(data:font/woff;base64,{font}) }}"
+            sample = f"<style>{face} html {{ font-family: Own, serif }}</style>{' '.join(characters)}"
+            with self._listening():
+                HTML(string=sample, url_fetcher=self._fetcher).write_pdf(font_config=self._fonts)
+        return self._missing & set(characters)
+
     def emit(self, record: logging.LogRecord) -> None:
         message = str(record.msg)
         if message.startswith(".notdef") and isinstance(record.args, tuple):
-            self.missing_characters.add(str(record.args[0]))
+            self._missing.add(str(record.args[0]))
         elif message.startswith(("Failed to load", "Relative URI")):
             self.refused_files = True
 
