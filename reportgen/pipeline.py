@@ -34,14 +34,14 @@ class Outcome:
 def run(study: Study) -> Outcome:
     problems = Problems()
 
-    announce("evidence")
+    announce("Gathering the evidence")
     evidence = prepare(study, unit_scores, problems)
 
     derivations = corrected(_analyse(evidence), study, problems)
     findings = [each.finding for each in derivations]
     check_findings(findings, study, problems)
 
-    announce("audit")
+    announce("Running the audit")
     claims = judge_claims(derivations, evidence.catalog, study, problems)
     problems.raise_errors()
     report = Report(
@@ -60,7 +60,7 @@ def run(study: Study) -> Outcome:
 def _analyse(evidence: Prepared) -> list[Derivation]:
     derivations: list[Derivation] = []
     for name, analyse in ANALYSES.items():
-        announce(f"analyses: {name}")
+        announce(f"Running the analyses: {name}")
         for setting in evidence.settings:
             derivations += analyse(setting)
     return [*derivations, *totals(evidence.spent, evidence.catalog)]

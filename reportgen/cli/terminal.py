@@ -37,7 +37,7 @@ class _Progress:
     """One line that names the stage, rewritten in place once the work has lasted a second."""
 
     def __init__(self) -> None:
-        self._activity = "starting"
+        self._activity = "Starting"
         self._shown = False
         self._timer = threading.Timer(QUIET_SECONDS, self._begin)
         self._timer.start()
@@ -49,7 +49,7 @@ class _Progress:
     def update(self, activity: str) -> None:
         self._activity = activity
         if self._shown:
-            self._write(f"Working on {_UNPRINTABLE.sub('', activity)[:60]} …")
+            self._write(f"{_UNPRINTABLE.sub('', activity)[:60]} …")
 
     def end(self) -> None:
         self._timer.cancel()
