@@ -32,18 +32,20 @@ class Ordering:
         ascending = scores[order]
         return cls(order, np.flatnonzero(np.concatenate([[True], ascending[1:] != ascending[:-1]])))
 
+    @property
+    def sizes(self) -> Codes:
+        return np.diff(self.starts, append=len(self.order))
+
     @cached_property
     def level(self) -> Codes:
         """Each row's."""
         level = np.empty(len(self.order), np.int32)
-        level[self.order] = np.repeat(np.arange(len(self.starts)), np.diff(self.starts, append=len(self.order)))
+        level[self.order] = np.repeat(np.arange(len(self.starts), dtype=np.int32), self.sizes)
         return level
 
     def by_level(self, weights: Floats) -> Floats:
         """(draws, rows) -> (draws, levels)."""
-        if len(weights) == 1:
-            return np.bincount(self.level, weights[0], len(self.starts)).astype(np.float64, copy=False)[None]
-        return np.add.reduceat(weights[:, self.order], self.starts, axis=1)
+        return np.add.reduceat(weights.take(self.order, axis=1), self.starts, axis=1)
 
 
 def _below(totals: Floats) -> Floats:
@@ -90,24 +92,53 @@ class RankMetric(ABC):
 class Detection(RankMetric):
     """The truths say which rows are positive."""
 
-    def by_level(self, weights: Floats) -> tuple[Floats, Floats]:
-        """The positives and the negatives at each score."""
+    @abstractmethod
+    def of_levels(self, positives: Floats, negatives: Floats) -> Floats:
+        """(draws, levels) -> (draws,)."""
+
+    def weighted(self, weights: Floats) -> Floats:
+        return self.of_levels(*self._by_level(weights))
+
+    def _by_level(self, weights: Floats) -> tuple[Floats, Floats]:
         positives = np.multiply(weights, self.truth)
         return self.ordering.by_level(positives), self.ordering.by_level(weights - positives)
 
+    @cached_property
+    def _ascending_truth(self) -> NDArray[np.generic]:
+        return self.truth.take(self.ordering.order)
+
+    @cached_property
+    def totals(self) -> tuple[Floats, Floats]:
+        """The positives and the negatives at each score."""
+        if (self.weight != 1).any():
+            positives, negatives = self._by_level(self.weight[None])
+            return positives[0], negatives[0]
+        below = np.append(0, np.cumsum(self._ascending_truth, dtype=np.int32))
+        positives = np.diff(below[self.ordering.starts], append=below[-1]).astype(np.float64)
+        return positives, self.ordering.sizes - positives
+
+    @cached_property
+    def value(self) -> float:
+        return float(self.of_levels(*(each[None] for each in self.totals))[0]) if len(self.weight) else np.nan
+
+    def of_rows(self, of_positive: Floats, of_negative: Floats) -> Floats:
+        """From a value for each class at each score, to one for each row."""
+        sizes, values = self.ordering.sizes, np.empty(len(self.weight))
+        values[self.ordering.order] = np.where(
+            self._ascending_truth, of_positive.repeat(sizes), of_negative.repeat(sizes)
+        )
+        return values
+
 
 class Auroc(Detection):
-    def weighted(self, weights: Floats) -> Floats:
-        positives, negatives = self.by_level(weights)
+    def of_levels(self, positives: Floats, negatives: Floats) -> Floats:
         return ratio((positives * _below(negatives)).sum(axis=1), positives.sum(axis=1) * negatives.sum(axis=1))
 
     @cached_property
     def placements(self) -> Floats:
         """For each row, the share of the other class that it is ordered rightly against, ties counting half."""
-        positives, negatives = (totals[0] for totals in self.by_level(self.weight[None]))
-        of_positive, of_negative = _below(negatives) / negatives.sum(), 1 - _below(positives) / positives.sum()
-        placements: Floats = np.where(self.truth, of_positive[self.ordering.level], of_negative[self.ordering.level])
-        return placements
+        positives, negatives = self.totals
+        return self.of_rows(_below(negatives) / negatives.sum(), 1 - _below(positives) / positives.sum())
 
     def influence(self) -> Floats:
         share = np.average(self.truth.astype(bool), weights=self.weight)
@@ -115,20 +146,17 @@ class Auroc(Detection):
 
 
 class AveragePrecision(Detection):
-    def weighted(self, weights: Floats) -> Floats:
-        positives, negatives = self.by_level(weights)
+    def of_levels(self, positives: Floats, negatives: Floats) -> Floats:
         precision = _from_above(positives) / np.maximum(_from_above(positives + negatives), 1e-300)
         return ratio((positives * precision).sum(axis=1), positives.sum(axis=1))
 
     def influence(self) -> Floats:
-        positives, negatives = (totals[0] for totals in self.by_level(self.weight[None]))
+        positives, negatives = self.totals
         flagged = _from_above(positives + negatives)
         precision = _from_above(positives) / flagged
         of_negative = -np.cumsum(positives * precision / flagged)
         of_positive = precision - self.value + np.cumsum(positives / flagged) + of_negative
-        level = self.ordering.level
-        influence: Floats = np.where(self.truth, of_positive[level], of_negative[level]) * flagged[0] / positives.sum()
-        return influence
+        return self.of_rows(of_positive, of_negative) * float(flagged[0] / positives.sum())
 
 
 class Spearman(RankMetric):
@@ -166,5 +194,5 @@ def delong_se(placements: Floats, positive: NDArray[np.bool_]) -> float:
 
     Assumes independent items, and two or more of each class.
     """
-    classes = placements[positive], placements[~positive]
+    classes = placements.compress(positive), placements.compress(~positive)
     return float(np.sqrt(sum(each.var(ddof=1) / len(each) for each in classes)))

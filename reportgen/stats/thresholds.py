@@ -26,7 +26,7 @@ class Sweep:
     def of(cls, detection: Detection) -> "Sweep":
         ordering = detection.ordering
         scores = detection.scores[ordering.order[ordering.starts]].astype(np.float64)
-        hits, alarms = (np.cumsum(np.append(0, each[0, ::-1])) for each in detection.by_level(detection.weight[None]))
+        hits, alarms = (np.cumsum(np.append(0, each[::-1])) for each in detection.totals)
         return cls(np.append(np.inf, scores[::-1]), hits, alarms, float(hits[-1]), float(alarms[-1]))
 
     def at(self, points: Codes) -> "Sweep":

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from reportgen.document.context import Context
 from reportgen.document.duels import Duel
 from reportgen.document.nodes import Item
-from reportgen.document.prose import bracketed, grouped, joined, listed, rich, sentence
+from reportgen.document.prose import grouped, joined, listed, rich, sentence
 from reportgen.document.review import buckets, confusions, group_statements, replacing, shift, two_kinds
 from reportgen.document.review.focus import first_spot, leading_methods, on, who
 from reportgen.document.tables import Tone
@@ -20,7 +20,7 @@ def decision_brief(ctx: Context) -> tuple[Item, ...]:
 
 
 def _item(ctx: Context, status: str, text: Rich, tone: Tone, section: str) -> Item:
-    return Item(rich(text, bracketed(Ref(ctx.ids.section(section)))), status, tone)
+    return Item(joined([text, rich("See ", Ref(ctx.ids.section(section)), ".")]), status, tone)
 
 
 def _tone(difference: Difference | None) -> Tone:
@@ -63,7 +63,7 @@ def _overall(ctx: Context) -> Iterator[Item]:
 def _worst_group(ctx: Context) -> Iterator[Item]:
     if (method := group_statements.subject(ctx)) is None:
         return
-    worst = group_statements.leading_worst(ctx, method)
+    worst = group_statements.leading_worst(ctx, method)[:1]
     verdicts = [group_statements.stands_out(ctx, each) for each in worst]
     said = [group_statements.worst_statement(ctx, each) for each in worst]
     lagging, regressions = group_statements.lagging(ctx, method), group_statements.regressions(ctx, method)

@@ -6,7 +6,7 @@ from reportgen.document.prose import rich, sentence
 from reportgen.document.review import buckets, confusions, thresholds, two_kinds
 from reportgen.document.review.focus import first_spot, leading_methods, on, section, who
 from reportgen.document.review.names import grouped_sheet, short
-from reportgen.document.rounding import significant
+from reportgen.document.rounding import significant, whole
 from reportgen.document.sheets import SCORE_FIELDS
 from reportgen.document.tables import Cell, Column, NumberCell, RowGroup, Table, TextCell
 from reportgen.document.text import Name
@@ -63,4 +63,4 @@ def _examples(ctx: Context) -> Table | None:
 def _cell(value: Scalar) -> Cell:
     if isinstance(value, str):
         return TextCell((Name(short(value)),))
-    return NumberCell("" if value is None else significant(value))
+    return NumberCell("" if value is None else whole(value) if value == int(value) else significant(value))

@@ -6,7 +6,7 @@ from reportgen.document import wording
 from reportgen.document.context import Context
 from reportgen.document.duels import amount
 from reportgen.document.prose import bracketed, grouped, joined, listed, rich, sentence
-from reportgen.document.review.focus import by_spot, leading_methods, on, who
+from reportgen.document.review.focus import at, by_spot, leading_methods, on, who
 from reportgen.document.review.names import group_name
 from reportgen.document.text import Rich
 from reportgen.problems import counted
@@ -47,7 +47,7 @@ def leading_worst(ctx: Context, method: str) -> list[Estimate]:
 def _worst(ctx: Context, findings: Sequence[Estimate]) -> Estimate:
     """A handful of items will often be the worst by chance, so a larger group goes first."""
     sign = ctx.catalog.metric(findings[0].metric, findings[0].dataset).sign
-    return min(findings, key=lambda each: (FEW_ITEMS_CAVEAT in each.caveats, sign * (each.value or 0)))
+    return min(findings, key=lambda each: (_is_few(each), sign * (each.value or 0)))
 
 
 def _same_place(a: Located, b: Located) -> bool:
@@ -60,16 +60,44 @@ def stands_out(ctx: Context, worst: Estimate) -> bool | None:
     return next((is_bad(each) for each in tests if _same_place(each, worst) and each.p is not None), None)
 
 
+def _worst_sizeable(ctx: Context, worst: Estimate) -> Estimate | None:
+    """The worst of the same grouping's groups that are large enough to go by."""
+    alike = (
+        each
+        for each in at(ctx.report.select(Estimate, "groups", "score"), worst, worst.method)
+        if each.metric == worst.metric
+    )
+    sizeable = [
+        each
+        for each in alike
+        if each.group.keys() == worst.group.keys() and each.value is not None and not _is_few(each)
+    ]
+    return _worst(ctx, sizeable) if len(sizeable) > 1 else None
+
+
+def _is_few(finding: Estimate) -> bool:
+    return FEW_ITEMS_CAVEAT in finding.caveats
+
+
 def worst_statement(ctx: Context, worst: Estimate) -> Rich:
-    overall, metric = ctx.score_of(worst.method, worst), ctx.labels.metric_in_text(worst.metric, worst.dataset)
-    size = counted(worst.counts.get("item", 0), "item")
-    details = bracketed(wording.interval(ctx, worst), f"only {size}" if FEW_ITEMS_CAVEAT in worst.caveats else None)
+    """A handful of items must not hide a large group that also fails, so that one is named first."""
+    sizeable = _worst_sizeable(ctx, worst) if _is_few(worst) else None
+    named, overall = sizeable or worst, ctx.score_of(worst.method, worst)
+    few = f"only {counted(worst.counts.get('item', 0), 'item')}"
+    whose = rich(
+        "the ", ctx.labels.metric_in_text(worst.metric, worst.dataset), " of ", who(ctx, worst.method), on(ctx, worst)
+    )
+    score = rich(wording.score(ctx, named), bracketed(wording.interval(ctx, named), few if _is_few(named) else None))
     against = rich(", against ", wording.score(ctx, overall), " overall") if overall else None
-    chance = "; that gap may be chance" if stands_out(ctx, worst) is False else None
-    return sentence(
-        "the ", metric, rich(" of ", who(ctx, worst.method)), on(ctx, worst), " is worst for ", group_name(worst.group),
-        ": ", wording.score(ctx, worst), details, against, chance,
-    )  # fmt: skip
+    gap = {True: "; the gap to the rest is significant", False: "; that gap may be chance", None: ""}[
+        stands_out(ctx, named)
+    ]
+    if sizeable is None:
+        return sentence(whose, " is worst for ", group_name(named.group), ": ", score, against, gap)
+    still = sentence(
+        "It is worse still for ", group_name(worst.group), ", at ", wording.score(ctx, worst), f" on {few}"
+    )
+    return joined([sentence("For ", group_name(named.group), ", ", whose, " is ", score, against, gap), still])
 
 
 def lagging_statement(ctx: Context, method: str) -> Rich:

@@ -217,7 +217,7 @@ def _figure(ctx: Context, places: Sequence[Sequence[Estimate]]) -> Figure | None
     drawn = [own for place in places if (own := [each for each in place if each.value is not None])]
     if not drawn:
         return None
-    drawn = drawn[: 4 if len(set(map(_group, drawn[0]))) <= 6 else 2]
+    drawn = drawn[: 3 if len(set(map(_group, drawn[0]))) <= 6 else 2]
     methods = leading_methods(ctx, flat(drawn), 3)
 
     def panel(place: Sequence[Estimate]) -> IntervalPlot:

@@ -1,4 +1,4 @@
-"""The section on replacing a model: the items that break, and those that mend."""
+"""The section on replacing a model: the items that break, and those that are fixed."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -51,14 +51,14 @@ def overall(ctx: Context) -> list[Change]:
 
 
 def _by_group(ctx: Context, lead: Change) -> list[Change]:
-    """Of too many groups, those in which most breaks."""
+    """Of too many groups, those that lose on balance, and then those in which most breaks."""
     pair = (lead.wrong.method, lead.wrong.baseline, spot_of(lead.wrong))
     own = [
         each
         for each in _changes(ctx)
         if each.wrong.group and (each.wrong.method, each.wrong.baseline, spot_of(each.wrong)) == pair
     ]
-    kept = {each.wrong.key for each in sorted(own, key=lambda each: -each.broken)[:_MOST_GROUPS]}
+    kept = {each.wrong.key for each in sorted(own, key=lambda each: (min(each.net, 0), -each.broken))[:_MOST_GROUPS]}
     return [each for each in own if each.wrong.key in kept]
 
 
@@ -73,7 +73,7 @@ def statement(ctx: Context, lead: Change) -> Rich:
     text = rich(
         "replacing ", who(ctx, wrong.baseline), " with ", who(ctx, wrong.method), on(ctx, wrong), " breaks ", breaks
     )
-    return joined([sentence(text, " and mends ", formats.number(lead.right)), _where_it_breaks(ctx, lead)])
+    return joined([sentence(text, " and fixes ", formats.number(lead.right)), _where_it_breaks(ctx, lead)])
 
 
 def _where_it_breaks(ctx: Context, lead: Change) -> Rich:
@@ -81,9 +81,16 @@ def _where_it_breaks(ctx: Context, lead: Change) -> Rich:
     if not groups or not lead.broken:
         return ()
     losing = min(groups, key=lambda each: each.net)
-    named = losing if losing.net < 0 else max(groups, key=lambda each: each.broken / (each.wrong.n or 1) ** 0.5)
-    counts = rich(ctx.formats.number(named.wrong), " break and ", ctx.formats.number(named.right), " mend")
-    return sentence("For ", group_name(named.wrong.group), ", ", counts, ", a net loss" if named.net < 0 else "")
+    if losing.net >= 0:
+        return ("No group loses more items than it gains.",)
+    counts = rich(
+        ctx.formats.number(losing.wrong),
+        " break" + "s" * (losing.broken == 1),
+        " and ",
+        ctx.formats.number(losing.right),
+        " is fixed" if losing.right.value == 1 else " are fixed",
+    )
+    return sentence("For ", group_name(losing.wrong.group), ", ", counts, ", a net loss")
 
 
 def replacing(ctx: Context) -> Section | None:
@@ -171,7 +178,7 @@ def _figure(ctx: Context, lead: Change, groups: Sequence[Change]) -> Figure | No
         point(fact, *kind) for each in groups for fact, kind in zip((each.wrong, each.right), kinds, strict=True)
     )
     pair = rich(who(ctx, lead.wrong.method), " replaces ", who(ctx, lead.wrong.baseline), on(ctx, lead.wrong))
-    caption = sentence("The share of each group that breaks or mends if ", pair)
+    caption = sentence("The share of each group that breaks or is fixed if ", pair)
     panel = IntervalPlot("", Axis("Share of the group’s items (%)"), points, reference=0.0)
     return Figure(ctx.ids("changes-by-group"), caption, plain(joined([caption, statement(ctx, lead)])), (panel,))
 

@@ -10,10 +10,12 @@ import pandas as pd
 from reportgen.evidence.items.predictions import Array, Labels, compact
 from reportgen.evidence.samples import Floats
 from reportgen.evidence.sources import Rows
-from reportgen.readers.numbers import read_number
+from reportgen.readers.columns import Coded
+from reportgen.readers.numbers import is_number, means_no_score, read_number
 from reportgen.stats.tallies import Codes
 
 _MOST_SORTED_IDS = 200_000
+_TEXTS_TRIED = 20
 
 
 def label_order(name: str) -> tuple[float, str]:
@@ -53,6 +55,15 @@ def _numbered(numbers: Array) -> tuple[Codes, Array]:
     return codes.astype(np.int32), np.asarray(distinct)
 
 
+def is_numeric(rows: Rows, name: str) -> bool:
+    """A few distinct words settle it without a pass over the rows' numbers."""
+    if isinstance(rows.column(name), Coded):
+        texts = rows.text(name).categories[:_TEXTS_TRIED]
+        if not all(is_number(text) or means_no_score(text) or text.lower() in ("true", "false") for text in texts):
+            return False
+    return rows.is_numeric(name)
+
+
 class Columns:
     def __init__(self, sources: Sequence[Rows]) -> None:
         self.sources = sources
@@ -72,7 +83,7 @@ class Columns:
         return self._labels(lambda rows: self._text(rows, role, role in rows.roles), str)
 
     def is_numeric(self, name: str) -> bool:
-        return self.has(name) and all(rows.is_numeric(name) for rows in self.sources if rows.has(name))
+        return self.has(name) and all(is_numeric(rows, name) for rows in self.sources if rows.has(name))
 
     @cached_property
     def others(self) -> list[str]:

@@ -69,7 +69,7 @@ def costliest(p: Predictions, most: int) -> dict[str, Any]:
     is_number = not p.task.classes
     if not (is_number or p.task.error_costs or "score" in p.outputs):
         return {}
-    harm = np.nan_to_num((MAE if is_number else EXPECTED_COST).by_item(p), copy=False).mean(axis=0)
+    harm = np.fmax((MAE if is_number else EXPECTED_COST).by_item(p), 0).mean(axis=0)
     items = _largest(harm, np.flatnonzero(harm > 0), most)
     if not len(items):
         return {}

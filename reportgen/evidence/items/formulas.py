@@ -29,6 +29,8 @@ class Marks:
 
     def by_item(self) -> Floats:
         """(runs, items), with attempts averaged, and NaN where an item does not count."""
+        if self.values.shape[1] == 1 and self.counted.all():
+            return self.values[:, 0].astype(np.float64, copy=False)
         if self.values.shape[1] == 1:
             return np.where(self.counted[:, 0], self.values[:, 0], np.nan)
         return ratio(np.where(self.counted, self.values, 0.0).sum(axis=1), self.counted.sum(axis=1))
@@ -86,7 +88,8 @@ class ItemMean(Formula):
         return [self.reads(predictions)]
 
     def by_item(self, predictions: Predictions) -> Floats:
-        return self.marks(predictions).by_item() * (self.top or 1)
+        values = self.marks(predictions).by_item()
+        return values if self.top in (None, 1) else values * (self.top or 1)
 
     def by_run(self, predictions: Predictions) -> Floats:
         return self.marks(predictions).by_run() * (self.top or 1)

@@ -51,17 +51,18 @@ class Task:
 
     def cost_of(self, truth: Array, prediction: Array) -> Floats:
         """An error that `error_costs` does not list costs 1."""
-        if self.costs_are_binary:
-            truth, prediction = (np.equal(each, self.positive or 0).view(np.int8) for each in (truth, prediction))
         listed = self.error_costs or {}
+        if self.costs_are_binary:
+            actual, predicted = (np.equal(each, self.positive or 0).view(np.uint8) for each in (truth, prediction))
+            return np.array([0.0, listed[0, 1], listed[1, 0], 0.0]).take(2 * actual + predicted)
         # Classes that no cost names all behave alike, so the table stays small however many there are.
         named = sorted({each for pair in listed for each in pair})
-        slot = np.full(len(self.classes) + 2, len(named), np.int32)
+        slot, width = np.full(len(self.classes) + 1, len(named), np.int32), len(named) + 1
         slot[named] = range(len(named))
-        table = np.full((len(named) + 1, len(named) + 1), np.nan)
-        for (actual, predicted), cost in listed.items():
-            table[slot[actual], slot[predicted]] = cost
-        costs = table[slot[truth], slot[prediction]]
+        table = np.full((width, width), np.nan)
+        for (actual_class, predicted_class), cost in listed.items():
+            table[slot[actual_class], slot[predicted_class]] = cost
+        costs = table.take(slot.take(truth) * width + slot.take(prediction))
         return np.where(np.isnan(costs), truth != prediction, costs)
 
 

@@ -7,7 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.evidence.items.columns import Columns
+from reportgen.evidence.items.classes import listed_costs
+from reportgen.evidence.items.columns import Columns, is_numeric
 from reportgen.evidence.items.formulas import Formula
 from reportgen.evidence.items.metrics import COMPUTED, obstacle, passes, ready, usual_metrics
 from reportgen.evidence.items.predictions import Predictions, present
@@ -53,7 +54,7 @@ class Wanted:
             names |= {
                 name: None
                 for name in offered
-                if name.casefold() not in taken | rows.hints.settings and rows.is_numeric(name)
+                if name.casefold() not in taken | rows.hints.settings and is_numeric(rows, name)
             }
         return list(names)
 
@@ -183,6 +184,12 @@ class Wanted:
             (rows.hints.directions[name] for rows in self.columns.sources if name in rows.hints.directions), None
         )
         success = top is not None and _SUCCESS.fullmatch(name)
+        costs = [
+            *listed_costs(self.study).values(),
+            *(each for each in self.study.error_costs.values() if isinstance(each, float)),
+        ]
+        if name == "expected_cost" and costs and not options.range and values is None:
+            metric = metric.model_copy(update={"range": (min(0.0, *costs), None)})
         changes = {
             "reported": reported,
             "better": metric.better or hinted or ("higher" if success else None),

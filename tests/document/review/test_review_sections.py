@@ -1,0 +1,108 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import reportgen
+from reportgen.document.compose import compose
+from reportgen.document.figures import Figure
+from reportgen.document.nodes import Section
+from reportgen.document.tables import Sheet, Table
+from reportgen.document.text import plain
+from reportgen.report.findings import PER_ITEM_SERIES
+from reportgen.resources import resource_folder
+from tests.support.items import analyze_items, detections, measurements
+
+APPLICATION = {"remit": {"focus": "application"}}
+
+
+def blocks(document, kind):
+    return {getattr(each, "id", None) or each.name: each for each in document.walk() if isinstance(each, kind)}
+
+
+def brief(document):
+    return {item.status: item for item in blocks(document, Section)["sec-brief"].blocks[0].items}
+
+
+def row_count(table):
+    return sum(len(group.rows) for group in table.groups)
+
+
+@pytest.fixture(scope="module")
+def example():
+    return reportgen.analyze(resource_folder("studies") / "review")
+
+
+def test_page_one_says_that_the_candidate_wins_and_where_it_fails(example):
+    items = brief(compose(example))
+    assert list(items) == ["Overall", "Worst group", "Cost of errors", "What breaks", "Shift"]
+    assert (items["Overall"].tone, items["Worst group"].tone) == ("good", "bad")
+    assert "party = independent" in plain(items["Worst group"].text)
+
+
+def test_changed_items_are_in_a_sheet_and_can_be_withheld(example):
+    changed = sum(
+        example.finding(f"errors.newly_{kind}:candidate vs incumbent/survey").value for kind in ("wrong", "right")
+    )
+    assert sum("survey" in row for row in blocks(compose(example), Sheet)["changed-items"].rows) == changed
+    kept = tuple(each for each in example.findings if (each.analysis, each.statistic) not in PER_ITEM_SERIES)
+    withheld = compose(type(example)(**{**dict(example), "findings": kept}))
+    assert "changed-items" not in blocks(withheld, Sheet)
+    assert "costliest-errors" not in blocks(withheld, Table)
+
+
+def test_a_tiny_group_does_not_hide_a_large_one_that_fails(tmp_path):
+    rows = detections()
+    tiny = rows.id < 3
+    rows = rows.assign(region=rows.region.mask(tiny, "islet"), pred=rows.pred.mask(tiny, 1 - rows.label))
+    text = plain(
+        brief(compose(analyze_items(tmp_path, rows, ours="new", groups=["region"], **APPLICATION)))["Worst group"].text
+    )
+    assert text.index("south") < text.index("islet")
+    assert "only 3 items" in text
+
+
+def test_a_worse_candidate_is_called_worse(tmp_path):
+    items = brief(compose(analyze_items(tmp_path, detections(), ours="old", groups=["region"], **APPLICATION)))
+    assert "significantly worse" in plain(items["Overall"].text)
+    assert {items[name].tone for name in ("Overall", "Worst group", "What breaks")} == {"bad"}
+
+
+def test_regression_shows_signed_error(tmp_path):
+    document = compose(analyze_items(tmp_path, measurements(), ours="old", **APPLICATION))
+    assert "predicts too low" in plain(brief(document)["Errors"].text)
+    assert "signed-error" in blocks(document, Figure)
+
+
+def test_many_classes_groups_and_methods_stay_readable(tmp_path):
+    rng = np.random.default_rng(0)
+    items = pd.DataFrame({"id": range(400), "label": rng.integers(40, size=400), "site": rng.integers(30, size=400)})
+    rows = pd.concat(
+        items.assign(model=f"m{index}", pred=items.label.mask(rng.random(400) < 0.3, rng.integers(40, size=400)))
+        for index in range(10)
+    )
+    document = compose(analyze_items(tmp_path, rows, ours="m0", groups=["site"], metrics=["accuracy"]))
+    tables = blocks(document, Table)
+    for name in ("groups", "worst-groups", "classes", "frequent-confusions", "replacing"):
+        assert row_count(tables[name]) <= 30
+        assert all(len(row) == len(tables[name].columns) <= 7 for group in tables[name].groups for row in group.rows)
+    assert len(blocks(document, Sheet)[tables["groups"].full_data].rows) == 300
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        {"id": [0], "label": [1], "pred": [1], "site": ["a"]},
+        {"id": [0, 1], "label": [0, 0], "pred": [0, 0], "site": ["a", "b"]},
+        {"id": [0, 1], "label": [1.5, 1.5], "pred": [1.5, 1.5], "site": ["a", "b"]},
+        {"id": [0, 1], "label": [1, 0], "pred": [1, 0], "site": ["a", "b"], "model": ["x", "y"]},
+        {
+            "id": [0, 1] * 2,
+            "label": [1, 0] * 2,
+            "pred": [1, 0, None, None],
+            "site": ["a", "b"] * 2,
+            "model": list("xxyy"),
+        },
+    ],
+)
+def test_degenerate_studies_still_make_a_document(tmp_path, rows):
+    assert "sec-groups" in blocks(compose(analyze_items(tmp_path, rows, groups=["site"], **APPLICATION)), Section)
