@@ -51,7 +51,7 @@ def _parse(name: str) -> _Name:
     base, _, harness_filter = name.partition(",")
     cutoff = _CUTOFF.search(base)
     words = _WORD.findall(_CAMEL.sub(" ", _CUTOFF.sub(" ", base)).casefold())
-    split = next((_SPLITS[word] for word in words if word in _SPLITS), "")
+    split: Split = next((_SPLITS[word] for word in words if word in _SPLITS), "")
     words = [word for word in words if word not in _SPLITS]
     suffix = (f"@{cutoff[1]}" if cutoff else "") + (f" ({harness_filter})" if harness_filter else "")
     known = _look_up(words, bool(cutoff))

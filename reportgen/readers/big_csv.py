@@ -4,147 +4,164 @@ import io
 import re
 import warnings
 from collections.abc import Sequence
-from functools import partial
-from typing import Any
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from reportgen.readers.columns import Coded, Column, Mask, Numeric, as_column, clean_text
-from reportgen.readers.file import File
 from reportgen.readers.limits import MEGABYTE
 from reportgen.readers.table import Table
 
 BIG_BYTES = MEGABYTE
 
+Kind = Literal["number", "category", "object"]
+
 _WHOLE = re.compile(r"0|-?[1-9]\d{0,17}", re.ASCII)
 _FRACTION = re.compile(r"(-?\d+(\.\d+)?([eE][+-]?\d+)?)?", re.ASCII)
 _FEW_VALUES = 200
+# Before 3.1, pandas rounds the last bit of some floats otherwise than Python, unless asked not to.
+_EXACT_FLOATS = {"float_precision": "round_trip"} if pd.__version__.startswith("3.0.") else {}
 
 
-def read_clean(file: File, sample: Table, delimiter: str) -> Table | None:
+def read_clean(content: bytes, sample: Table, delimiter: str) -> Table | None:
     """None where the rest of the file is less regular than `sample`, its first rows."""
-    content = file.content
-    if not content.endswith(b"\n"):
-        return None if _ends_oddly(content, delimiter) else _read(content, sample, delimiter)
-    end = len(content.rstrip(b"\r\n")) + 1 if content.endswith((b"\n\n", b"\n\r\n")) else len(content)
-    return _read(content[:end], sample, delimiter)
-
-
-def _ends_oddly(content: bytes, delimiter: str) -> bool:
-    """Whether the last cell is shorter than those above it, which the careful reading then looks into."""
-    *above, last = (len(line.strip().rpartition(delimiter.encode())[2]) for line in content[-4096:].split(b"\n")[-21:])
-    return not above or last < min(above)
-
-
-def _read(content: bytes, sample: Table, delimiter: str) -> Table | None:
     names = list(sample.columns)
+    body = _Body(content, delimiter, len(names))
     kinds = [_kind_of(as_column(cells).coded.texts, delimiter) for cells in sample.columns.values()]
-    frame = _parse(content, delimiter, len(names), dict(enumerate(kinds)))
-    if frame is None and "number" in kinds:
-        kinds = ["text" if kind == "number" else kind for kind in kinds]
-        frame = _parse(content, delimiter, len(names), dict(enumerate(kinds)))
-    if frame is None or len(frame) != content.count(b"\n") - content.endswith(b"\n"):
-        return None
-    has_whole = any(dtype.kind == "i" for dtype in frame.dtypes)
-    plain = has_whole and not _pads_whole_numbers(content, delimiter)
-    columns = [
-        _column(frame.pop(position), partial(_as_typed, content, delimiter, len(names), position), plain)
-        for position in range(len(names))
-    ]
-    if not _is_regular(columns, names, content, delimiter):
+    columns = body.parse(dict(enumerate(kinds)))
+    if columns is None and "number" in kinds:
+        columns = body.parse({at: "object" if kind == "number" else kind for at, kind in enumerate(kinds)})
+    if columns is None or not body.is_regular(columns, names[-1]):
         return None
     return Table(dict(zip(names, columns, strict=True)), np.arange(2, len(columns[0]) + 2, dtype=np.int32))
 
 
-def _kind_of(texts: Sequence[str], delimiter: str) -> str:
+def _kind_of(texts: Sequence[str], delimiter: str) -> Kind:
     if len(texts) <= _FEW_VALUES:
         return "category"
     # Among semicolons, `1.234` may be a thousand.
     pattern = _FRACTION if delimiter == "," or any(text.startswith("0.") for text in texts) else _WHOLE
-    return "number" if all(map(pattern.fullmatch, texts)) else "text"
+    return "number" if all(map(pattern.fullmatch, texts)) else "object"
 
 
-def _parse(content: bytes, delimiter: str, width: int, kinds: dict[int, str]) -> pd.DataFrame | None:
-    numbers = [position for position, kind in kinds.items() if kind == "number"]
-    dtypes: dict[Any, Any] = {at: object if kind == "text" else kind for at, kind in kinds.items() if at not in numbers}
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            frame: pd.DataFrame = pd.read_csv(
-                io.BytesIO(content),
-                sep=delimiter,
-                header=0,
-                names=list(range(width)),
-                usecols=None if len(kinds) == width else list(kinds),
-                dtype=dtypes,
-                keep_default_na=False,
-                na_values={position: [""] for position in numbers},
-                skip_blank_lines=False,
-                skipinitialspace=True,
-                float_precision="round_trip",
-            )
-    except (ValueError, OverflowError):
-        return None
-    return frame if all(frame[position].dtype.kind in "if" for position in numbers) else None
+class _Spliced(io.BufferedIOBase):
+    """One line and then the rest, without a copy of the whole."""
 
+    def __init__(self, first: bytes, rest: memoryview) -> None:
+        self._parts = [memoryview(first), rest]
 
-def _column(series: "pd.Series[Any]", as_typed: "partial[Coded]", plain: bool) -> Column:
-    if series.dtype.kind in "if":
-        return Numeric(series.to_numpy(), None if plain and series.dtype.kind == "i" else as_typed)
-    return _coded(series)
-
-
-def _coded(series: "pd.Series[Any]") -> Coded:
-    if isinstance(series.dtype, pd.CategoricalDtype):
-        return Coded(series.cat.codes.to_numpy(), series.cat.categories.tolist()).mapped(clean_text)
-    codes, distinct = pd.factorize(series.to_numpy())
-    return Coded(codes.astype(np.int32), distinct.tolist()).mapped(clean_text)
-
-
-def _as_typed(content: bytes, delimiter: str, width: int, position: int) -> Coded:
-    frame = _parse(content, delimiter, width, {position: "text"})
-    assert frame is not None, "the same bytes were parsed before"
-    return _coded(frame[position])
-
-
-def _pads_whole_numbers(content: bytes, delimiter: str) -> bool:
-    """Whether any cell starts like `007`, `+7` or `-0`, so that its number would print otherwise than it was typed."""
-    everything = np.frombuffer(content, dtype=np.uint8)
-    for start in range(0, len(everything), MEGABYTE // 4):
-        block = everything[start : start + MEGABYTE // 4 + 3]
-        before, first, second = block[:-2], block[1:-1], block[2:]
-        padded = ((first == ord("0")) & (second - np.uint8(ord("0")) < 10)) | (first == ord("+"))
-        opens = (before == ord(delimiter)) | (before <= ord('"'))
-        if (padded & opens).any():
-            return True
-        minus_zero = (first == ord("-")) & (second == ord("0")) & opens
-        if (minus_zero[:-1] & (block[3:] != ord("."))).any():
-            return True
-    return False
-
-
-def _blank(column: Column) -> Mask:
-    return np.isnan(column.values) if isinstance(column, Numeric) else ~column.filled
-
-
-def _is_regular(columns: list[Column], names: list[str], content: bytes, delimiter: str) -> bool:
-    """No short or nearly empty row, no rule and no repeat of the header."""
-    filled = np.zeros(len(columns[0]), dtype=np.int32)
-    for column in columns:
-        filled += ~_blank(column)
-    if filled.min() < min(2, len(columns)):
-        return False
-    if _blank(columns[-1]).any() and _delimiters(columns, content, delimiter) != (len(filled) + 1) * (len(names) - 1):
-        return False
-    if any(isinstance(column, Numeric) for column in columns):
+    def readable(self) -> bool:
         return True
-    name = names[-1].casefold()
-    return not any(text.casefold() == name or "---" in text for text in columns[-1].coded.texts)
+
+    def read(self, size: int | None = -1) -> bytes:
+        part = 0 if self._parts[0] else 1
+        chunk = self._parts[part][: None if size is None or size < 0 else size]
+        self._parts[part] = self._parts[part][len(chunk) :]
+        return bytes(chunk)
+
+    read1 = read
 
 
-def _delimiters(columns: list[Column], content: bytes, delimiter: str) -> int:
-    """How many stand between cells, and not inside one."""
-    texts = [column for column in columns if isinstance(column, Coded)] if b'"' in content else []
-    inside = (np.array([text.count(delimiter) for text in column.texts])[column.codes].sum() for column in texts)
-    return content.count(delimiter.encode()) - int(sum(inside))
+@dataclass(frozen=True)
+class _Body:
+    """The lines under the header, less any empty ones at the end."""
+
+    content: bytes
+    delimiter: str
+    width: int
+
+    @cached_property
+    def span(self) -> tuple[int, int]:
+        tail = self.content[-4096:]
+        return self.content.index(b"\n") + 1, len(self.content) - len(tail) + len(tail.rstrip(b"\r\n"))
+
+    def parse(self, kinds: dict[int, Kind]) -> list[Column] | None:
+        """A made-up first row puts a word in each column of text, or pandas would make 10 of the category `010`."""
+        first = self.delimiter.join("0" if kinds.get(at) == "number" else "x" for at in range(self.width))
+        numbers = [at for at, kind in kinds.items() if kind == "number"]
+        options: dict[str, Any] = {
+            "sep": self.delimiter,
+            "header": None,
+            "usecols": None if len(kinds) == self.width else list(kinds),
+            "dtype": {at: kind for at, kind in kinds.items() if kind != "number"},
+            "keep_default_na": False,
+            "na_values": {at: [""] for at in numbers},
+            "skip_blank_lines": False,
+            "skipinitialspace": True,
+        }
+        stream = _Spliced(f"{first}\n".encode(), memoryview(self.content)[slice(*self.span)])
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                frame = pd.read_csv(stream, **options, **_EXACT_FLOATS)  # type: ignore[call-overload]
+        except (ValueError, OverflowError):
+            return None
+        if any(frame[at].dtype.kind not in "if" for at in numbers):
+            return None
+        return [self._column(frame.pop(at), at) for at in kinds]
+
+    def _column(self, series: "pd.Series[Any]", position: int) -> Column:
+        if series.dtype.kind in "if":
+            prints_itself = series.dtype.kind == "i" and not self.pads_whole_numbers
+            return Numeric(series.to_numpy()[1:], None if prints_itself else lambda: self._as_typed(position))
+        if isinstance(series.dtype, pd.CategoricalDtype):
+            codes, texts = series.cat.codes.to_numpy(), series.cat.categories.tolist()
+        else:
+            codes, distinct = pd.factorize(series.to_numpy())
+            codes, texts = codes.astype(np.int32), distinct.tolist()
+        column = Coded(codes[1:], texts)
+        if not (column.codes == codes[0]).any():
+            column = Coded(column.codes - (column.codes > codes[0]), texts[: codes[0]] + texts[codes[0] + 1 :])
+        return column.mapped(clean_text)
+
+    def _as_typed(self, position: int) -> Coded:
+        columns = self.parse({position: "object"})
+        assert columns is not None, "the same bytes were parsed before"
+        return columns[0].coded
+
+    @cached_property
+    def pads_whole_numbers(self) -> bool:
+        """Whether some cell starts like `007`, `+7` or `-0`, so that its number would not print as it was typed."""
+        everything = np.frombuffer(self.content, dtype=np.uint8)
+        for start in range(0, len(everything), MEGABYTE // 8):
+            block = everything[start : start + MEGABYTE // 8 + 3]
+            before, first, second = block[:-2], block[1:-1], block[2:]
+            opens = (before == ord(self.delimiter)) | (before <= ord('"'))
+            padded = ((first == ord("0")) & (second - np.uint8(ord("0")) < 10)) | (first == ord("+"))
+            minus_zero = (first == ord("-")) & (second == ord("0"))
+            minus_zero[:-1] &= block[3:] != ord(".")
+            minus_zero[-1:] &= len(block) < MEGABYTE // 8 + 3
+            if (opens & (padded | minus_zero)).any():
+                return True
+        return False
+
+    def is_regular(self, columns: list[Column], last_name: str) -> bool:
+        """A row for each line, none of them short or nearly empty, and no rule or repeat of the header."""
+        rows = len(columns[0])
+        if (b'"' in self.content or b"\r" in self.content) and rows != self.content.count(b"\n", *self.span) + 1:
+            return False
+        gaps = [_gaps(column) for column in columns]
+        gappy = [mask for mask in gaps if mask is not None]
+        if len(gappy) > max(self.width - 2, 0) and np.sum(gappy, axis=0).max() > max(self.width - 2, 0):
+            return False
+        if gaps[-1] is not None and self._delimiters(columns) != rows * (self.width - 1):
+            return False
+        if any(isinstance(column, Numeric) for column in columns):
+            return True
+        return not any(text.casefold() == last_name.casefold() or "---" in text for text in columns[-1].coded.texts)
+
+    def _delimiters(self, columns: list[Column]) -> int:
+        """How many stand between cells, and not inside one."""
+        texts = [column for column in columns if isinstance(column, Coded)] if b'"' in self.content else []
+        inside = (np.array([text.count(self.delimiter) for text in each.texts])[each.codes].sum() for each in texts)
+        return self.content.count(self.delimiter.encode(), *self.span) - int(sum(inside))
+
+
+def _gaps(column: Column) -> Mask | None:
+    if isinstance(column, Numeric):
+        gaps = np.isnan(column.values)
+    else:
+        gaps = column.codes == (column.texts.index("") if "" in column.texts else -1)
+    return gaps if gaps.any() else None

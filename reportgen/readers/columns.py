@@ -2,6 +2,7 @@
 
 import json
 import math
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-Indices = NDArray[np.signedinteger[Any]]
+Indices = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 
 ABSENT = -1
@@ -45,11 +46,17 @@ class Coded:
 
     def take(self, rows: Indices) -> "Coded":
         """A row of ABSENT gives an absent cell."""
-        return Coded(np.append(self.codes, self.codes.dtype.type(ABSENT))[rows], self.texts)
+        return Coded(np.append(self.codes, np.int8(ABSENT))[rows], self.texts)
+
+    def categorical(self) -> "pd.Categorical[Any]":
+        """For a column with no absent cell."""
+        categories: Any = pd.Index(list(self.texts), dtype="object")
+        return pd.Categorical.from_codes(self.codes, categories=categories, validate=False)
 
     def matching(self, test: Callable[[str], object]) -> Mask:
         """The rows whose text passes; an absent cell does not."""
-        return np.array([*map(bool, map(test, self.texts)), False])[self.codes]
+        passes: Mask = np.array([*map(bool, map(test, self.texts)), False])
+        return np.asarray(passes[self.codes]) if passes.any() else np.zeros(len(self), dtype=bool)
 
     def mapped(self, change: Callable[[str], str]) -> "Coded":
         changed = list(map(change, self.texts))
@@ -109,10 +116,14 @@ def cell_text(cell: object) -> str:
 
 
 def clean_text(text: str) -> str:
-    """Less the spaces round it, and the half characters that JSON and file names allow but no output can hold."""
+    """Less the spaces round it, and the half characters that JSON and file names allow but no output can hold.
+
+    Accents are composed, since macOS stores them apart in file names.
+    """
     if text.isascii():
         return text.strip()
-    return text.encode(errors="replace").decode().strip().strip("\ufeff\u200b").strip()
+    whole = text.encode(errors="replace").decode()
+    return unicodedata.normalize("NFC", whole.strip().strip("\ufeff\u200b").strip())
 
 
 def encode(texts: Iterable[str | None]) -> Coded:

@@ -13,7 +13,7 @@ from reportgen.problems import refusal
 from reportgen.readers.big_csv import BIG_BYTES, read_clean
 from reportgen.readers.columns import Cells, Coded, Numeric
 from reportgen.readers.file import File
-from reportgen.readers.grid import grid_table
+from reportgen.readers.grid import grid_table, warn_of_half_written
 from reportgen.readers.header import SAMPLE_ROWS
 from reportgen.readers.limits import MAX_FILE_BYTES
 from reportgen.readers.numbers import declared_separators, is_number, separators_of
@@ -70,6 +70,8 @@ def _read_quickly(file: File) -> tuple[Table, str] | None:
     if len(file.content) < BIG_BYTES or b"\0" in file.content:
         return None
     head = file.content[:_SAMPLE_CHARACTERS].decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+    if "\r" in head[:-1]:
+        return None
     delimiter = _delimiter_of(head)
     rows = list(_split(head, delimiter))[:-1]
     if len(rows) < 2 or delimiter not in _DELIMITERS or len(set(map(len, rows))) > 1:
@@ -78,11 +80,25 @@ def _read_quickly(file: File) -> tuple[Table, str] | None:
     sample = grid_table(trial, rows, range(1, len(rows) + 1))
     if trial.problems or len(sample) != len(rows) - 1 or len(sample.columns) != len(rows[0]):
         return None
-    table = read_clean(file, sample, delimiter)
+    content, last_rows = file.content, _unfinished_rows(file.content, delimiter)
+    half_written = bool(last_rows) and len(last_rows[-1]) < len(rows[0])
+    table = read_clean(content[: content.rindex(b"\n") + 1] if half_written else content, sample, delimiter)
     if table is None:
         return None
     _note_delimiter(file, delimiter)
+    if half_written:
+        warn_of_half_written(file, len(table) + 2, last_rows[-1])
+    elif last_rows:
+        _warn_of_cut_number(file, last_rows, [len(table) + 1])
     return table, delimiter
+
+
+def _unfinished_rows(content: bytes, delimiter: str) -> list[list[str]]:
+    """The last few rows, if no line break ends them."""
+    if content.endswith((b"\n", b"\r")):
+        return []
+    lines = content[-_SAMPLE_CHARACTERS:].decode(errors="replace").split("\n")[-21:]
+    return [row for line in lines for row in _split(line, delimiter)]
 
 
 def _read_carefully(file: File, text: str) -> tuple[Table, str]:
@@ -142,7 +158,7 @@ def _rows_of(file: File, text: str, delimiter: str, first_line: int) -> tuple[li
     if last != [_END]:
         if lines[-1] - line > 2 or text.endswith("\n"):
             raise refusal(file.place(line), "a quote opens in this row and never closes", "Close it, or remove it.")
-        file.warn(line, "the last line is half written and is left out", "Build again once the job has finished.")
+        warn_of_half_written(file, line, [cell.removesuffix(_END) for cell in last])
     if lines[-1] - first_line > len(rows) + 1:
         _refuse_swallowed_rows(file, rows, lines, delimiter)
     return rows, lines[:-2]

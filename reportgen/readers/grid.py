@@ -12,6 +12,7 @@ from reportgen.readers.header import Row, find_header
 from reportgen.readers.table import Table, check_shape
 
 _RULE = re.compile(r"[-=:+ ]*---[-=:+ ]*")
+_STATISTICS = {"mean", "avg", "std", "sd", "sem", "se", "median", "min", "max", "count"}
 _REMARK = re.compile(r"[#*†(].*|.*: .*|.*:|(\S+ ){4}.*", re.DOTALL)
 
 
@@ -27,9 +28,12 @@ def grid_table(file: File, rows: Sequence[Row], lines: Sequence[int], open_ended
     start = find_header(rows, file.request)
     if start:
         file.note(lines[0], f"{counted(start, 'line')} above the header skipped, from {_excerpt(rows[0])}")
-    header, body, lines = _header_names(rows[start]), list(rows[start + 1 :]), list(lines[start + 1 :])
+    header, height = _stacked_header([_header_names(row) for row in rows[start : start + 3]])
+    if height > 1:
+        file.note(lines[start], f"{height} rows read together as the header")
+    body, lines = list(rows[start + height :]), list(lines[start + height :])
     if open_ended and body and _is_cut_short(header, body):
-        file.warn(lines.pop(), f"the last line, {_excerpt(body.pop())}, is half written and is left out", _WAIT)
+        warn_of_half_written(file, lines.pop(), body.pop())
     data = _data_rows(file, header, body, lines)
     body, lines = [body[index] for index in data], [lines[index] for index in data]
     header = _fitted(file, header, body, lines)
@@ -38,7 +42,9 @@ def grid_table(file: File, rows: Sequence[Row], lines: Sequence[int], open_ended
     return named_table(zip_longest(header, columns[: len(header)], fillvalue=("",) * len(body)), lines)
 
 
-_WAIT = "Build again once the job has finished."
+def warn_of_half_written(file: File, line: int, row: Row) -> None:
+    message = f"the last line, {_excerpt(row)}, is half written and is left out"
+    file.warn(line, message, "Build again once the job has finished.")
 
 
 def named_table(columns: Iterable[tuple[Sequence[str], Sequence[str]]], lines: Sequence[int]) -> Table:
@@ -61,6 +67,22 @@ def unnamed(position: int) -> str:
 def _header_names(row: Row) -> list[str]:
     names = [" ".join(clean_text(cell).split()) for cell in row]
     return [names[0].removeprefix("# "), *names[1:]]
+
+
+def _stacked_header(rows: list[list[str]]) -> tuple[list[str], int]:
+    """The names, and how many rows they take: pandas writes `mean` and `std` under a metric, and the index below."""
+    top, *below = rows
+    under = set(below[0]) - {""} if below else set()
+    if len(under) < 2 or not _STATISTICS.issuperset(map(str.casefold, under)):
+        return top, 1
+    names, metric = [], ""
+    for name, part in zip_longest(top, below[0], fillvalue=""):
+        metric = name or metric
+        names.append(f"{metric}_{part}" if part else name)
+    index = below[1] if len(below) > 1 else []
+    if not any(index) or any(name and cell for name, cell in zip(names, index, strict=False)):
+        return names, 2
+    return [name or cell for name, cell in zip_longest(names, index, fillvalue="")], 3
 
 
 def _excerpt(row: Row) -> str:

@@ -34,7 +34,7 @@ _SKIPPER = json.JSONDecoder(strict=False)
 
 def json_of(file: File) -> Any:
     """The value in a `.json` file; None for a file with another name, or with several values."""
-    values = json_values(file) if file.suffix == ".json" else []
+    values = file.once(_values) if file.suffix == ".json" else []
     return values[0][1] if len(values) == 1 else None
 
 
@@ -54,12 +54,16 @@ def _values(file: File) -> list[tuple[int, Any]]:
         try:
             value, end = _DECODER.raw_decode(text, start)
         except (ValueError, RecursionError) as error:
-            if not values or not isinstance(error, json.JSONDecodeError) or "\n" in text[start:].rstrip():
+            if not values or not isinstance(error, json.JSONDecodeError) or not _is_unfinished(text[start:]):
                 raise _invalid(file, line, error) from None
             file.warn(line, "the last line is half written and is left out", "Build again once the job has finished.")
             break
         values.append((line, value))
     return values
+
+
+def _is_unfinished(rest: str) -> bool:
+    return "\n" not in rest.rstrip() and not rest.endswith("}\n")
 
 
 def _invalid(file: File, line: int, error: Exception) -> StudyError:

@@ -116,7 +116,19 @@ class _Shaper:
         elif frame := self._frame(data, path):
             yield from frame
         else:
+            self._suggest_keys(data)
             yield from self._expanded(flatten(data, self.file.path), path)
+
+    def _suggest_keys(self, data: dict[str, Any]) -> None:
+        """Keys that each hold the same things are most often the names of methods, datasets or runs."""
+        shapes = {tuple(sorted(value)) if isinstance(value, dict) else () for value in data.values()}
+        if len(data) > 1 and len(shapes) == 1 and shapes != {()} and not any(map(self._is_part_of_a_name, data)):
+            more = ", ".join([*self.request.keys, "dataset" if "method" in self.request.keys else "method"])
+            self.file.warn(
+                None,
+                f"the keys {some_of((quoted(clean_text(key)) for key in data), 3)} are read as parts of columns' names",
+                f"If they are methods, datasets or runs, say so in the source, as in keys: [{more}].",
+            )
 
     def _frame(self, data: dict[str, Any], path: KeyPath) -> list[Located]:
         """The two shapes in which pandas writes a table with numbered rows."""
@@ -159,6 +171,9 @@ class _Shaper:
             at = (*path, *tables[0].split("."))
             return [((*at, index), flatten(row, self.file.path)) for index, row in enumerate(record[tables[0]])]
         return self._parallel({name: value for name, value in record.items() if _is_series(value)}, path)
+
+    def _is_part_of_a_name(self, key: str) -> bool:
+        return self._is_known(key) or key.casefold().startswith(("train", "val", "test", "dev", "eval"))
 
     def _is_known(self, name: str) -> bool:
         return self.request.is_role(name) or self.request.is_score(name)

@@ -17,7 +17,8 @@ _GROUPED = {
     ".": re.compile(r"[+-]?[1-9]\d{0,2}(?:(?:,\d\d)*(?:,\d{3})+|(?:[ ']\d{3})+)(?:\.\d*)?", re.ASCII),
     ",": re.compile(r"[+-]?[1-9]\d{0,2}(?:(?:\.\d{3})+|(?:[ ']\d{3})+)(?:,\d*)?", re.ASCII),
 }
-_TYPOGRAPHY = str.maketrans({"−": "-", "–": "-", "\u00a0": " ", "\u202f": " ", "\u2009": " ", "’": "'", "$": ""})
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+_TYPOGRAPHY = _FULL_WIDTH | str.maketrans("−–\u00a0\u202f\u2009’", "--   '", "$")
 _PLUS_MINUS = re.compile(r"±|\+/-|\+/−|\+-|\\pm")
 _WRAPPED = re.compile(r"(?:tensor|np\.float\d+|np\.int\d+)\(([^,()]+)(?:, [^()]*)?\)|\*\*(.+)\*\*|\\textbf\{(.+)\}")
 _MAX_LENGTH = 400

@@ -4,20 +4,20 @@ import io
 import re
 import zipfile
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from reportgen.problems import StudyError, did_you_mean, quoted, refusal, some_of
 from reportgen.readers.columns import cell_text
 from reportgen.readers.decoding import ZIP_ERRORS, open_zip
 from reportgen.readers.file import File
 from reportgen.readers.grid import grid_table
-from reportgen.readers.numbers import is_number, marks_shown
-from reportgen.readers.table import Reader, Separators, Table, check_shape
+from reportgen.readers.numbers import is_number, marks_shown, read_number
+from reportgen.readers.table import Meaning, Reader, Separators, Table, check_shape
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
 
-Grid = list[list[str]]
+Grid = list[list[Any]]
 
 _CELL_COLUMN = re.compile(rb"""<(?:\w+:)?c [^>]*?\br=["']([A-Za-z]+)\d+["'][^>/]*>""")
 _CELL_ROW = re.compile(rb"""<(?:\w+:)?c [^>]*?\br=["'][A-Za-z]+(\d{1,12})["'][^>/]*>""")
@@ -26,10 +26,12 @@ _CELL_ROW = re.compile(rb"""<(?:\w+:)?c [^>]*?\br=["'][A-Za-z]+(\d{1,12})["'][^>
 def read_workbook(file: File) -> Table:
     if file.content.startswith(b"PK"):
         _check_size(file)
-    grid, typed = _load(file)
-    table = grid_table(file, grid, range(1, len(grid) + 1))
-    shown = marks_shown(typed)
-    return replace(table, separators=Separators(comma="decimal")) if shown == {","} else table
+    cells = _load(file)
+    typed = (cell.strip() for row in cells for cell in row if isinstance(cell, str))
+    marks = {file.request.decimal} if file.request.decimal else marks_shown(typed)
+    grid = [[_text(cell, decimal_comma=marks == {","}) for cell in row] for row in cells]
+    comma: Meaning = "decimal" if marks == {","} else "thousands" if marks == {"."} else "unknown"
+    return replace(grid_table(file, grid, range(1, len(grid) + 1)), separators=Separators(comma=comma))
 
 
 def _check_size(file: File) -> None:
@@ -57,24 +59,25 @@ def _damaged(file: File) -> StudyError:
     return refusal(file.path, "this workbook is damaged or has a password", "Open it and save it again, or as CSV.")
 
 
-def _load(file: File) -> tuple[Grid, list[str]]:
-    """The chosen sheet's cells, and those of them that were typed as text."""
+def _load(file: File) -> Grid:
     from python_calamine import CalamineWorkbook
 
     try:
         sheet = _chosen_sheet(file, CalamineWorkbook.from_filelike(io.BytesIO(file.content)))
-        cells = sheet.to_python(skip_empty_area=False)
-        grid = [list(map(_text, row)) for row in cells]
+        check_shape(*(sheet.end or (0, 0)), file.path)
+        grid: Grid = sheet.to_python(skip_empty_area=False)
         _fill_merged(file, grid, sheet)
     except (StudyError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException:  # A panic in the parser is no Exception.
         raise _damaged(file) from None
-    return grid, [cell for row in cells for cell in row if isinstance(cell, str)]
+    return grid
 
 
-def _text(cell: object) -> str:
-    """A workbook keeps whole numbers as floats."""
+def _text(cell: object, decimal_comma: bool = False) -> str:
+    """A workbook keeps whole numbers as floats. Only in a number typed as text can a point mark thousands."""
+    if decimal_comma and isinstance(cell, str) and (written := read_number(cell.strip())) and written.ambiguous:
+        return cell_text(cell.replace(".", " "))
     return cell_text(int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53 else cell)
 
 
@@ -107,7 +110,7 @@ def _chosen_sheet(file: File, book: "CalamineWorkbook") -> "CalamineSheet":
 def _fill_merged(file: File, grid: Grid, sheet: "CalamineSheet") -> None:
     """A name merged down several rows belongs to each. A merged number does not, or one score would count as many."""
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
-        name = grid[top][left] if top < len(grid) and left < len(grid[top]) else ""
+        name = _text(grid[top][left]) if top < len(grid) and left < len(grid[top]) else ""
         if bottom > top and name and (name.isdecimal() or not is_number(name)):
             for row in grid[top + 1 : bottom + 1]:
                 row[left] = name

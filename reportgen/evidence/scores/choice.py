@@ -3,8 +3,11 @@
 import re
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from reportgen.evidence.known_costs import describe_cost, is_evident_cost, looks_like_cost
 from reportgen.evidence.known_metrics import describe_metric, is_well_known, split_of, without_split
+from reportgen.evidence.samples import Floats
 from reportgen.evidence.scores.offers import Offer, offer_named
 from reportgen.evidence.sources import Inputs, Rows
 from reportgen.evidence.sources.names import folded
@@ -15,7 +18,7 @@ from reportgen.report.catalog import PRIMARY, Cost
 
 _SPLIT_ORDER = ("test", "", "evaluation", "validation", "training")
 _HYPERPARAMETER = re.compile(
-    r"(.*[._/])?(lr|learning[ _]rate|batch[ _]size|bs|weight[ _]decay|wd|dropout|momentum|epochs|temperature|n?_?shots?)",
+    r"(.*[._/])?(lr|learning[ _]rate|batch[ _]size|bs|weight[ _]decay|wd|dropout|momentum|temperature|n?_?shots?)",
     re.IGNORECASE,
 )
 
@@ -50,6 +53,13 @@ class Choice:
 
 def choose(inputs: Inputs, sources: list[Offered]) -> Choice:
     return _Chooser(inputs, sources).choice()
+
+
+def _values(rows: Rows, offer: Offer) -> Floats:
+    reading = rows.reading(offer.column, offer.header)
+    values = reading.values if reading else np.full(len(rows), np.nan)
+    values = values if offer.rows is None else values[offer.rows]
+    return values[np.isfinite(values)]
 
 
 class _Chooser:
@@ -175,10 +185,16 @@ class _Chooser:
             return options
         return hint.model_copy(update=options.model_dump(exclude_none=True))
 
+    def _is_a_count(self, name: str) -> bool:
+        """`params` of 86.6 are millions or billions, and the name does not say which."""
+        offers = ((each.rows, offer) for each in self.sources if (offer := offer_named(each.offers, name)))
+        return not any((_values(rows, offer) % 1 > 0).any() for rows, offer in offers)
+
     def _evident_costs(self) -> list[Cost]:
         names = [name for name in self._numeric(settings=True) if name.casefold() not in self.vocabulary.scores]
         names = [name for name in names if name in self.hinted_costs or is_evident_cost(name)]
         costs = [cost for name in names if (cost := describe_cost(name, self.hinted_costs.get(name)))]
+        costs = [cost for cost in costs if cost.unit or cost.kind != "parameters" or self._is_a_count(cost.name)]
         if costs:
             shown = (quoted(cost.name) + (f" ({cost.unit})" if cost.unit else "") for cost in costs)
             self.problems.note(self.place, f"read as costs, going by their names: {some_of(shown, 10)}")

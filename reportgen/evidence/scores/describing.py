@@ -32,4 +32,4 @@ def subject_of(row: Row) -> str:
 
 
 def and_more(count: int, noun: str) -> str:
-    return f" (and so for {counted(count - 1, f'more {noun}')})" if count > 1 else ""
+    return f" (likewise {counted(count - 1, f'more {noun}')})" if count > 1 else ""

@@ -55,7 +55,7 @@ def within_range(scores: pd.DataFrame, metric: Metric, inputs: Inputs) -> Metric
     (inputs.problems.error if options and options.range else inputs.problems.warn)(
         place_of(row),
         f"{quoted(metric.name)} is {number(row['value'])} here, and cannot be {bound}",
-        "Leave the cell empty if the run failed. Otherwise check the source's scale and decimal, and the metric's range.",
+        "Leave the cell empty if the run failed. Otherwise check scale, decimal and the metric's range.",
     )
     return metric.model_copy(update={"range": (None if below.any() else low, None if above.any() else high)})
 
@@ -94,4 +94,4 @@ def warn_of_lookalikes(frame: pd.DataFrame, inputs: Inputs) -> None:
 def _essence(name: str, column: str) -> object:
     if written := read_number(name):
         return written.with_point if column.startswith("@") and written.with_point is not None else name
-    return re.sub(r"(?<=\w)[\s_-]+(?=\w)", " ", unicodedata.normalize("NFKC", name).casefold())
+    return re.sub(r"(?<=\w)[\s_-]+(?=\w)", " ", unicodedata.normalize("NFKC", name).casefold().strip(".*"))

@@ -9,6 +9,7 @@ from reportgen.evidence.scores.long_form import NUMBER_ROLES, TEXT_ROLES, count_
 from reportgen.evidence.scores.pooling import unused_columns
 from reportgen.evidence.sources import Inputs
 from reportgen.problems import Problems, counted, quoted, some_of
+from reportgen.readers.columns import Mask
 
 _KEY = (*TEXT_ROLES, *NUMBER_ROLES, "metric")
 _SHOWN = 3
@@ -51,7 +52,7 @@ def without_nameless(frame: pd.DataFrame) -> pd.DataFrame:
 def without_duplicates(frame: pd.DataFrame, inputs: Inputs, sources: list[Offered], choice: Choice) -> pd.DataFrame:
     keys = group_ids(frame, _KEY)
     firsts = np.unique(keys, return_index=True)[1][keys]
-    repeats = firsts != np.arange(len(frame))
+    repeats: Mask = firsts != np.arange(len(frame))
     if not repeats.any():
         return frame
     numbers = frame[["value", "sd", "se"]].to_numpy()
@@ -85,7 +86,7 @@ def _refuse(first: Row, second: Row, more: str, sources: list[Offered], choice: 
 
 
 def _stated(row: Row) -> str:
-    spread = row["se"] if pd.isna(row["sd"]) else row["sd"]
+    spread: float = row["se"] if pd.isna(row["sd"]) else row["sd"]
     return number(row["value"]) + ("" if pd.isna(spread) else f" ± {number(spread)}")
 
 

@@ -20,7 +20,8 @@ def without_unlogged(frame: pd.DataFrame, study: Study, problems: Problems) -> p
     failed = ~scored & ~frame["is_cost"].to_numpy() & (count_in(series, scored) == 0) & _is_expected(frame, study)
     last = ~pd.Series(np.where(failed, series, -1)).duplicated(keep="last").to_numpy()
     contradicts = ~scored & (frame["state"] == State.WRITTEN) & frame["step"].isna() & ~frame["is_cost"]
-    return frame[scored | (failed & last) | (contradicts & (count_in(series, scored) > 0))]
+    kept: Mask = scored | (failed & last) | (np.asarray(contradicts) & (count_in(series, scored) > 0))
+    return frame[kept]
 
 
 def _ids(frame: pd.DataFrame, columns: list[str]) -> Indices:

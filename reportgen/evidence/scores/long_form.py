@@ -22,8 +22,6 @@ from reportgen.readers.columns import Coded, Column, Indices, Mask, combined_cod
 TEXT_ROLES = ("method", "dataset", "run", "fold", "attempt")
 NUMBER_ROLES = ("step", "size")
 
-Arrays = dict[str, NDArray[Any]]
-
 
 class State(IntEnum):
     ABSENT = 0
@@ -56,7 +54,7 @@ def distinct_in(groups: Indices, values: Any, rows: "Mask | pd.Series[bool]") ->
 def long_form(sources: list[Offered], choice: Choice, levels: list[str]) -> pd.DataFrame:
     names = choice.names
     starts = np.cumsum([0, *(len(source.rows) for source in sources)])
-    parts = [
+    parts: list[dict[str, Any]] = [
         _numbers(source.rows, offer, name not in choice.metrics) | {"source": index, "metric": code}
         for index, source in enumerate(sources)
         for code, name in enumerate(names)
@@ -68,7 +66,7 @@ def long_form(sources: list[Offered], choice: Choice, levels: list[str]) -> pd.D
     cells["record"] = starts[cells["source"]] + cells["row"]
     order = np.argsort(cells["record"], kind="stable")
     frame = pd.DataFrame({key: values[order] for key, values in cells.items()})
-    frame["metric"] = pd.Categorical.from_codes(frame["metric"].to_numpy(), pd.Index(names, dtype=object))
+    frame["metric"] = Coded(frame["metric"].to_numpy(), names).categorical()
     return frame.assign(**_coordinates([source.rows for source in sources], levels, frame["record"].to_numpy()))
 
 
@@ -91,13 +89,13 @@ def _role(rows: Rows, role: str) -> Coded:
 def _categorical(parts: Sequence[Column], records: Indices) -> pd.Categorical:
     """The empty text is always the first category."""
     column = concatenate([constant("", 0), *parts]).coded
-    return pd.Categorical.from_codes(np.maximum(column.codes[records], 0), pd.Index(column.texts, dtype=object))
+    return Coded(np.maximum(column.codes[records], 0), column.texts).categorical()
 
 
 def _positions(rows: Rows, role: str) -> NDArray[Any]:
     if role not in rows.roles:
         return np.full(len(rows), np.nan)
-    remedy = f"A {role} is one: use rename: {{{role}: {{NAME: NUMBER}}}}, or list the column under factors."
+    remedy = f"Give it a number with rename: {{{role}: {{NAME: NUMBER}}}}, or list the column under factors."
     values = rows.checked(rows.roles[role], role, remedy).values
     return np.where(np.isfinite(values), values, np.nan)
 

@@ -36,7 +36,7 @@ def described_metrics(frame: pd.DataFrame, choice: Choice, inputs: Inputs, place
 
 def _described(name: str, scores: pd.DataFrame, choice: Choice, inputs: Inputs) -> Metric:
     options = (inputs.study.metrics or {}).get(name) or MetricOptions()
-    largest = max(scores["value"], default=None) if len(scores) < 2 else float(scores["value"].max())
+    largest = None if scores.empty else float(scores["value"].max())
     if scores["percent"].any():
         largest = max(largest or 0, 100)
         options = options.model_copy(update={"percent": options.percent is not False})

@@ -13,6 +13,7 @@ from reportgen.readers.columns import Column, Indices, combined_codes
 
 _SPREAD_WORDS = {"sd": "std|sd|stdev|std[ _.]?dev|standard[ _]deviation|±", "se": "se|sem|stderr|standard[ _]error"}
 _MEAN = re.compile(r"(?:mean|avg)[ _./-](.+)|(.+?)[ _./(-]+(?:mean|avg)\)?", re.IGNORECASE)
+_STARTS_AS_SCORE = re.compile(r"\W?\d*[.,]\d")
 _FLOAT_WIDTHS = (8, 16, 32, 64)
 
 
@@ -57,7 +58,9 @@ def _column_offer(rows: Rows, name: str) -> Offer:
     column, source = rows.columns[name], rows.source
     reading = rows.reading(column, name)
     numeric = reading is not None and reading.numbers > 0
-    if reading and numeric:
+    if reading and reading.words and not numeric and is_well_known(name):
+        numeric = all(_STARTS_AS_SCORE.match(text) for text in column.coded.used() if text)
+    elif reading and numeric:
         numeric = reading.numbers >= reading.words or is_well_known(name)
         numeric &= name.casefold() != "precision" or not np.isin(reading.values, _FLOAT_WIDTHS).all()
     identifies = name.casefold() in folded([*source.where, *source.keys, *rows.from_path]) or is_index(name)

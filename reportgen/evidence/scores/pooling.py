@@ -8,14 +8,15 @@ import pandas as pd
 
 from reportgen.evidence.known_costs import looks_like_cost
 from reportgen.evidence.known_metrics import is_well_known, split_of
-from reportgen.evidence.scores.choice import Choice, is_hyperparameter
-from reportgen.evidence.scores.long_form import count_in, distinct_in
+from reportgen.evidence.scores.choice import Choice, Offered, is_hyperparameter
+from reportgen.evidence.scores.long_form import count_in, distinct_in, group_ids
 from reportgen.evidence.sources import Rows
 from reportgen.evidence.sources.names import folded, is_index
 from reportgen.evidence.sources.patterns import is_wildcard
 from reportgen.problems import quoted, some_of
 from reportgen.readers.columns import Coded, Indices
 
+_SPLIT_COLUMNS = ("split", "subset", "partition")
 _BOOKKEEPING = re.compile(
     r"(.*[ ._/-])?(date|timestamp|created|updated|utc|host|hostname|node|machine|user|state|status|notes?|comments?"
     r"|device|gpu|commit|epoch|iter|iterations?|steps?|epochs_trained|per_second)([ _]?at)?",
@@ -54,6 +55,30 @@ def refuse_pooling(rows: Rows, at: Indices, slots: Indices, choice: Choice) -> b
         "list it under factors; or choose among its values with select.",
     )
     return True
+
+
+def warn_of_mixed_runs(frame: pd.DataFrame, sources: list[Offered], choice: Choice) -> None:
+    """Runs with ids of their own never collide, so a sweep or two splits could be averaged without a word."""
+    scored = frame[frame["value"].notna() & ~frame["is_cost"]]
+    for index, source in enumerate(sources):
+        rows = source.rows
+        names = [name for name in rows.others if is_hyperparameter(name) or name.casefold() in _SPLIT_COLUMNS]
+        levels = {rows.find(name) for name in rows.context.vocabulary.study.level_columns}
+        for name in (name for name in names if name not in levels and name not in choice.names):
+            own = scored[(scored["source"] == index) & (scored["step"].isna() | (not is_hyperparameter(name)))]
+            _warn_if_mixed(rows, name, own)
+
+
+def _warn_if_mixed(rows: Rows, name: str, scored: pd.DataFrame) -> None:
+    column, at = rows.columns[name].coded, scored["row"].to_numpy()
+    cells = group_ids(scored, ["method", "dataset", "size", "metric"])
+    if (mixed := distinct_in(cells, column.codes[at], column.filled[at]) > 1).any():
+        values = some_of(filter(None, column.take(at[cells == cells[mixed.argmax()]]).used()), 3)
+        rows.context.problems.warn(
+            rows.place(at[mixed.argmax()]),
+            f"runs that differ in {quoted(name)} ({values}) are averaged as one method",
+            "If that is not meant, list it under factors, or use where or select.",
+        )
 
 
 def _divides(name: str, column: Coded, at: Indices, slots: Indices) -> bool:

@@ -21,8 +21,8 @@ def lineages(frame: pd.DataFrame) -> Indices:
     """
     paths, files = frame["file"].cat.categories, frame["file"].cat.codes.to_numpy()
     names = [*paths, *(shape.sub("", path) for shape in (_SAME_RUN, _SAME_NAMED_RUN) for path in paths)]
-    ranks = pd.factorize(np.array(names, dtype=object), sort=True)[0].reshape(3, -1)
-    return ranks[frame["supersedes"].to_numpy() * np.where(frame["run"] == "", 1, 2), files]
+    ranks: Indices = pd.factorize(np.array(names, dtype=object), sort=True)[0].reshape(3, -1)
+    return np.asarray(ranks[frame["supersedes"].to_numpy() * np.where(frame["run"] == "", 1, 2), files])
 
 
 def without_superseded(frame: pd.DataFrame, problems: Problems) -> pd.DataFrame:

@@ -6,6 +6,7 @@ import pandas as pd
 from reportgen.evidence.scores.describing import and_more, first_of, place_of, subject_of
 from reportgen.evidence.scores.long_form import count_in, distinct_in, group_ids
 from reportgen.problems import Problems, quoted
+from reportgen.readers.columns import Mask
 
 CELL = ("method", "dataset", "size", "metric")
 
@@ -30,7 +31,7 @@ def with_summaries_settled(frame: pd.DataFrame, problems: Problems) -> pd.DataFr
     return _without_shadowed(frame.assign(summary=summary, **spreads), count_in(cells, scored & ~summary) > 0, problems)
 
 
-def _without_shadowed(frame: pd.DataFrame, has_runs: "np.ndarray", problems: Problems) -> pd.DataFrame:
+def _without_shadowed(frame: pd.DataFrame, has_runs: Mask, problems: Problems) -> pd.DataFrame:
     shadowed = frame["summary"] & has_runs
     if shadowed.any():
         row = first_of(frame[shadowed])

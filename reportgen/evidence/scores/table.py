@@ -16,6 +16,7 @@ from reportgen.evidence.scores.gaps import without_unlogged
 from reportgen.evidence.scores.long_form import NUMBER_ROLES, TEXT_ROLES, long_form
 from reportgen.evidence.scores.metrics import described_metrics, distinctly_labelled
 from reportgen.evidence.scores.offers import offer_named, offers_of
+from reportgen.evidence.scores.pooling import warn_of_mixed_runs
 from reportgen.evidence.scores.restarts import without_superseded
 from reportgen.evidence.scores.summaries import with_summaries_settled
 from reportgen.evidence.scores.unpaired import with_unpaired_runs
@@ -60,6 +61,8 @@ def read_scores(inputs: Inputs) -> ScoreTable:
     if frame.empty:
         return empty
     frame = _settled(frame, inputs, sources, choice)
+    problems.raise_errors()
+    warn_of_mixed_runs(frame, sources, choice)
     warn_of_zero_costs(frame, problems)
     warn_of_lookalikes(frame, inputs)
     metrics = described_metrics(frame, choice, inputs, sources[0].rows.place_in_manifest)

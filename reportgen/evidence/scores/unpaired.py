@@ -71,7 +71,8 @@ def _run_numbers(bare: pd.DataFrame, by_value: bool) -> "pd.Series[int]":
     uneven = (distinct_in(series, bare["repeats"], counted) > 1) | (bare["attempt"] != "")
     by_row = ~threaded | (~by_file & by_value & (count_in(groups, uneven) == 0))
     files = bare[by_file].groupby("group")["lineage"].rank(method="dense")
-    return pd.concat([files, _ranks_by_score(bare[by_row & (counted | ~threaded)])]).astype(np.int64)
+    numbers: pd.Series[int] = pd.concat([files, _ranks_by_score(bare[by_row & (counted | ~threaded)])])
+    return numbers.astype(np.int64).sort_index()
 
 
 def _ranks_by_score(bare: pd.DataFrame) -> "pd.Series[int]":
@@ -82,7 +83,8 @@ def _ranks_by_score(bare: pd.DataFrame) -> "pd.Series[int]":
         rest=weighted.groupby(bare["record"]).transform("sum"),
     ).sort_values(["first", "rest", "record"])
     order = order[(order["state"] > State.ABSENT) | (count_in(order["record"].to_numpy(), order["value"].notna()) == 0)]
-    return order.groupby("slot").cumcount() + 1
+    ranks: pd.Series[int] = order.groupby("slot").cumcount() + 1
+    return ranks
 
 
 def _warn(unpaired: pd.DataFrame, sources: list[Offered], choice: Choice, problems: Problems) -> None:
@@ -91,7 +93,7 @@ def _warn(unpaired: pd.DataFrame, sources: list[Offered], choice: Choice, proble
     problems.warn(
         place_of(row),
         f"with no run or fold, the {row['repeats']:,} rows for {subject_of(row)} are read as unpaired runs"
-        + and_more(unpaired["group"].nunique(), "set of rows").replace("set of rowss", "sets of rows"),
+        + and_more(unpaired["group"].nunique(), "group"),
         _how_to_pair(sources[row["source"]].rows, own["row"].to_numpy(), choice),
     )
 
@@ -103,7 +105,7 @@ def _how_to_pair(rows: Rows, at: Indices, choice: Choice) -> str:
             return f"If {quoted(name)} names the {role}, say so with columns: {{{role}: {name}}}."
     if len(set(rows.file_codes[at].tolist())) > 1:
         return "To pair them, put {run} in the path."
-    return "To pair them, add a seed column."
+    return "To pair them, give each a seed."
 
 
 def _warn_of_stitched_files(bare: pd.DataFrame, sources: list[Offered], problems: Problems) -> None:

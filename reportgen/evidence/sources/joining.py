@@ -30,7 +30,7 @@ class Joined(NamedTuple):
         """Only the rows that `where` keeps need a partner."""
         if (missing := self.unmatched & kept).any():
             row, count = int(missing.argmax()), int(missing.sum())
-            more = f" (and so for {counted(count - 1, 'more row')})" if count > 1 else ""
+            more = f" (likewise {counted(count - 1, 'more row')})" if count > 1 else ""
             raise refusal(
                 self.rows.place(row),
                 f"nothing in {path} has {_described(self.keys, row, ours=True)}{more}",
@@ -112,7 +112,8 @@ def _refuse_rivals(other: Rows, added: dict[str, Column], firsts: Indices, keys:
             row = int(repeats[differs.argmax()])
             raise refusal(
                 other.place(row),
-                f"{_described(keys, row, ours=False)} is also at {other.place(firsts[row])}, with another {quoted(name)}",
+                f"{_described(keys, row, ours=False)} is also at {other.place(firsts[row])}, "
+                f"with another {quoted(name)}",
                 "Keep one row, or add a column to by that tells them apart.",
             )
 

@@ -1,8 +1,10 @@
 """A path or a pattern to the tables in its files, and a record of each file read."""
 
+import gc
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from reportgen.evidence.sources.patterns import Match, find_files
@@ -36,7 +38,8 @@ class Loader:
         if pattern == FRAME_PATH and study.origin.frame is not None:
             loaded = [self._from_frame(frame_table(study.origin.frame))]
         else:
-            loaded = list(self._from_files(self._matches(pattern, place)))
+            with _collector_paused():
+                loaded = list(self._from_files(self._matches(pattern, place)))
         errors = [problem for problem in self._problems if problem.severity == "error"]
         filled = [each for each in loaded if len(each.table)]
         if errors:
@@ -89,8 +92,8 @@ class Loader:
         return self._with_decimal(table)
 
     def _with_decimal(self, table: Table) -> Table:
-        """Delimited text settles its marks itself; the other formats store their numbers as numbers."""
-        if self._request.decimal and table.separators in (Separators(), Separators(comma="decimal")):
+        """Delimited text settles its marks itself. The other formats store their numbers as numbers."""
+        if self._request.decimal and table.separators == Separators():
             return replace(table, separators=declared_separators(self._request.decimal, stores_numbers=True))
         return table
 
@@ -104,6 +107,18 @@ class Loader:
     def _remember(self, path: str, form: str, rows: int, size: int, sha256: str) -> None:
         entry = InputFile(path=path, role=self._request.kind, format=form, rows=rows, size=size, sha256=sha256)
         self._record.setdefault(path, entry)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Reading makes millions of small containers and no cycles, and the search for cycles would double its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _files_behind(file: File) -> Iterator[File]:
@@ -124,4 +139,4 @@ def _grouped(problems: Iterable[Problem]) -> Iterator[Problem]:
         )
         yield from group[: shown - 1]
         last, more = group[shown - 1], len(group) - shown
-        yield replace(last, message=f"{last.message} (and so in {counted(more, 'more place')})") if more else last
+        yield replace(last, message=f"{last.message} (likewise in {counted(more, 'more place')})") if more else last

@@ -2,6 +2,7 @@
 
 import os
 import re
+import stat
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -14,6 +15,7 @@ from reportgen.readers.limits import MAX_FILES
 
 _TOKEN = re.compile(r"\{([^{}/]+)\}|(?<![^/])(\*\*/)|\*+")
 _DIGITS = re.compile(r"(\d+)", re.ASCII)
+_OUR_REPORT = re.compile(rb'\{\s*"schema": \d+,\s*"generator": "')
 _NUMBERED_ROLES = ("run", "fold", "attempt", "step", "size")
 # Lock files of open workbooks, and what archivers and interpreters leave behind.
 _LITTER = (".", "~$", "__MACOSX", "__pycache__")
@@ -74,7 +76,16 @@ def _entries(folder: str) -> list[os.DirEntry[str]]:
 
 def _is_not_results(folder: str) -> bool:
     """A virtual environment, or an earlier build."""
-    return any(os.path.lexists(f"{folder}/{sign}") for sign in ("pyvenv.cfg", "latex/preview.tex"))
+    if any(os.path.lexists(f"{folder}/{sign}") for sign in ("pyvenv.cfg", "latex/preview.tex")):
+        return True
+    report = Path(folder, "report.json")
+    try:
+        if not report.is_file():
+            return False
+        with report.open("rb") as stream:
+            return bool(_OUR_REPORT.match(stream.read(100)))
+    except OSError:
+        return False
 
 
 class _Walk:
@@ -108,7 +119,7 @@ class _Walk:
         for name, is_folder in self._named(f"{base}/{tail}", depth):
             if depth == len(self.segments) - 1:
                 self.found[tail + name] = is_folder
-            elif is_folder:
+            elif is_folder and (depth or not _is_not_results(f"{base}/{name}")):
                 yield f"{tail}{name}/", depth + 1
 
     def _descends(self, entry: os.DirEntry[str]) -> bool:
@@ -123,8 +134,12 @@ class _Walk:
     def _named(self, folder: str, depth: int) -> list[tuple[str, bool]]:
         segment = self.segments[depth]
         if not _TOKEN.search(segment):
-            there = os.path.lexists(folder + segment)
-            return [(segment, os.path.isdir(folder + segment))] if there else []  # noqa: PTH112 - once for each file
+            try:
+                return [(segment, stat.S_ISDIR(os.stat(folder + segment).st_mode))]  # noqa: PTH116 - Path is slower
+            except (FileNotFoundError, NotADirectoryError, ValueError):
+                return [(segment, False)] if os.path.lexists(folder + segment) else []
+            except OSError:
+                return [(segment, False)]
         return [
             (entry.name, _is_folder(entry))
             for entry in _entries(folder)
@@ -197,7 +212,7 @@ def _what_is_there(root: Path, segments: Sequence[str]) -> str:
     """Names the first part of the path that leads nowhere."""
     for depth, segment in enumerate(segments):
         above = [*segments[:depth], "*"]
-        if "**" not in above and not _Walk(segments[: depth + 1] + ["*"] * (segment == "**"), "").matches(str(root)):
+        if "**" not in above and segment != "**" and not _Walk(segments[: depth + 1], "").matches(str(root)):
             names = sorted({clean_text(path.rpartition("/")[2]) for path in _Walk(above, "").matches(str(root))})
             where = quoted("/".join(segments[:depth])) if depth else "the manifest's folder"
             if not names:

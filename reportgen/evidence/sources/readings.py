@@ -102,7 +102,8 @@ def _read_written(column: Coded, places: Places) -> Reading:
 def _settled(cells: NDArray[Any], doubtful: Mask, places: Places) -> tuple[Mask, Mask]:
     """Which doubtful cells are read with a decimal comma, and which nothing settles.
 
-    What the file as a whole shows comes first, and then what the column's other cells in that file show.
+    What the file as a whole shows comes first, and then what the column's other cells in that file show. A
+    plain `0.81` shows nothing about commas there, since it may have been stored as a number and never typed.
     """
     has_comma = cells["has_comma"]
 
@@ -111,7 +112,7 @@ def _settled(cells: NDArray[Any], doubtful: Mask, places: Places) -> tuple[Mask,
         return np.where(has_comma, of_comma, places.in_files(lambda file: file.separators.point == meaning))
 
     def column_shows(mine: str, other: str) -> Mask:
-        proofs = ~np.isnan(cells[mine]) & np.isnan(cells[other])
+        proofs = ~np.isnan(cells[mine]) & np.isnan(cells[other]) & (has_comma | mark_means("unknown"))
         return np.bincount(places.codes[proofs], minlength=len(places.files)).astype(bool)[places.codes]
 
     unknown, shows_point, shows_comma = (

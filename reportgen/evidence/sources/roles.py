@@ -69,7 +69,7 @@ def normalised(role: str, column: Column) -> Column:
     """Run `3.0` is run `3`."""
     if role not in _COUNTED_ROLES:
         return column
-    return column.coded.mapped(lambda text: (whole := _WHOLE.fullmatch(text)) and (whole[1] or whole[2]) or text)
+    return column.coded.mapped(lambda text: whole[1] or whole[2] if (whole := _WHOLE.fullmatch(text)) else text)
 
 
 def _with_given_columns(rows: Rows) -> Rows:

@@ -173,7 +173,7 @@ class Rows:
 
     def is_numeric(self, name: str) -> bool:
         """Whether some cell is a number or a truth value, and none is other text."""
-        reading = self.reading(self.column(name), name)
+        reading = self.reading((self.columns | self.roles).get(name) or self.column(name), name)
         return reading is not None and not reading.words and not np.isnan(reading.values).all()
 
     def reading(self, column: Column, name: str) -> Reading | None:
@@ -211,7 +211,7 @@ class Rows:
     def _about(self, column: Column, name: str, rows: Mask, fact: str) -> tuple[str, str]:
         first, count = int(rows.argmax()), int(rows.sum())
         cell = column.coded.at(first)
-        more = f" (and so for {counted(count - 1, 'more cell')})" if count > 1 else ""
+        more = f" (likewise {counted(count - 1, 'more cell')})" if count > 1 else ""
         shown = quoted(cell if len(cell) <= 40 else f"{cell[:37]}...")
         return self._places_of(name).at(first), f"{shown} under {quoted(name)} {fact}{more}"
 
@@ -232,9 +232,11 @@ class Rows:
 def _categorical(column: Coded) -> pd.Categorical:
     """Its categories are the texts that occur."""
     used = np.zeros(len(column.texts) + 1, dtype=bool)
-    used[column.codes] = True
+    used[column.codes[:: max(1, len(column) // 4096)]] = True
+    if not used[:ABSENT].all() or not column.present.all():
+        used[column.codes] = True
     codes, texts = column.codes, column.texts
     if used[ABSENT] or not used[:ABSENT].all():
         kept = encode(text if occurs else None for text, occurs in zip([*texts, ""], used.tolist(), strict=True))
         codes, texts = kept.codes[codes], kept.texts
-    return pd.Categorical.from_codes(codes, categories=pd.Index(texts, dtype=object), validate=False)
+    return Coded(codes, texts).categorical()

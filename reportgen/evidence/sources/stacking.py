@@ -123,7 +123,7 @@ def _places(loaded: Sequence[Loaded], counts: Indices) -> Places:
             inner[index] = encode(table.files)
         paths = inner[index].texts if index in inner else [path]
         files += [FileTraits(each, table.separators, table.summary, table.supersedes) for each in paths]
-    codes = np.repeat(np.array(firsts, dtype=np.int32), counts)
+    codes = np.repeat(np.array(firsts, dtype=np.int8 if len(files) < 2**7 else np.int32), counts)
     ends = np.cumsum(counts)
     for index, coded in inner.items():
         codes[ends[index] - counts[index] : ends[index]] += coded.codes

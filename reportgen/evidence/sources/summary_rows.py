@@ -60,7 +60,7 @@ def _labelled(rows: Rows) -> Iterator[tuple[Coded, Mask]]:
 
 
 def _subjects(rows: Rows, identified: Mask) -> Iterator[tuple[Coded, Mask]]:
-    """A method called `mean` that has run ids, or a folder of its own, is a method."""
+    """A method called `mean` that has several runs, or a folder of its own, is a method."""
     spared = rows.context.vocabulary.subjects
     for role in ("method", "dataset"):
         if role not in rows.roles:
@@ -68,7 +68,9 @@ def _subjects(rows: Rows, identified: Mask) -> Iterator[tuple[Coded, Mask]]:
         column = rows.roles[role].coded
         names = set(column.used())
         labels = summary_labels(names, spared) - {name for each in rows.from_path.values() for name in each.texts}
-        yield column, column.matching(labels.__contains__) & ~(identified & (role == "method"))
+        if role == "method":
+            labels = {label for label in labels if (column.matching(label.__eq__) & identified).sum() < 2}
+        yield column, column.matching(labels.__contains__)
         if role == "method" and identified.any():
             own = {name for name in names - spared if (of := _OF_METHOD.fullmatch(name)) and of[1] in names}
             yield column, column.matching(own.__contains__) & ~identified
@@ -77,7 +79,7 @@ def _subjects(rows: Rows, identified: Mask) -> Iterator[tuple[Coded, Mask]]:
 def _other_columns(rows: Rows) -> Iterator[tuple[Coded, Mask]]:
     """A label in a column that otherwise numbers the rows, or is empty."""
     for name in [*rows.others[:3], *(role for role in ("step", "size") if role in rows.roles)]:
-        column = rows.column(name)
+        column = rows.roles[name] if name in rows.roles else rows.columns[name]
         if isinstance(column, Coded) and name.casefold() not in rows.context.vocabulary.levels:
             labels = {text for text in column.texts if text[:1].isalpha() and _IS_LABEL(text)}
             if any(map(_IS_CLEAR, labels)) and _numbered(set(column.texts) - labels):

@@ -1,0 +1,94 @@
+import numpy as np
+import pytest
+
+from reportgen.readers import delimited
+from reportgen.readers.columns import Numeric, as_column
+from reportgen.readers.file import File
+from tests.support.inputs import predictions
+
+ROWS = 1500
+
+
+def big_text(odd_line=None, ending="\n", delimiter=","):
+    generator = np.random.default_rng(0)
+    lines = [
+        f"{row},{row % 3},{score!r},r{row % 7},q-{row}" for row, score in enumerate(generator.random(ROWS).tolist())
+    ]
+    if odd_line is not None:
+        lines.insert(ROWS - 100, odd_line)
+    return ending.join(["id,label,p,region,question", *lines, ""]).replace(",", delimiter)
+
+
+@pytest.fixture(autouse=True)
+def small_files_count_as_big(monkeypatch):
+    monkeypatch.setattr(delimited, "BIG_BYTES", 1)
+    monkeypatch.setattr(delimited, "_SAMPLE_CHARACTERS", 20_000)
+
+
+def both_ways(tmp_path, monkeypatch, text):
+    (tmp_path / "big.csv").write_text(text, encoding="utf-8", newline="")
+    results = []
+    for threshold in (1, 2**40):
+        monkeypatch.setattr(delimited, "BIG_BYTES", threshold)
+        file = File(str(tmp_path / "big.csv"), "big.csv")
+        table = delimited.read_delimited(file)
+        cells = {name: as_column(each).coded.strings().tolist() for name, each in table.columns.items()}
+        results.append((cells, list(table.lines), table.separators, file.problems))
+    return results
+
+
+@pytest.mark.parametrize(
+    "odd_line",
+    [
+        None,
+        "010,01,0.50,010,1.10",
+        "+7,1.0,1e-3,NA,None",
+        "-0,TRUE,,x,x",
+        " 12 , 1 , 0.5 , r1 , q",
+        '7,1,0.5,"a, b","two\nlines"',
+        '7,1,0.5,"a, b",',
+        "7,1,nan,é,",
+        "99999999999999999999,1,0.5,r1,q",
+        "7,1,0.5",
+        "",
+        ",,,,",
+        "a remark",
+        "id,label,p,region,question",
+        "7,1,0.5,r1,q\r8,1,0.5,r1,q",
+    ],
+)
+def test_the_quick_reading_equals_the_careful_one(tmp_path, monkeypatch, odd_line):
+    quick, careful = both_ways(tmp_path, monkeypatch, big_text(odd_line))
+    assert quick == careful
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        big_text(ending="\r\n"),
+        big_text(delimiter="\t"),
+        big_text(delimiter=";").replace(".", ","),
+        "\ufeff" + big_text() + "\n\n",
+        big_text().rstrip(),
+        big_text() + "7,1,0.",
+    ],
+    ids=["CRLF", "tabs", "decimal commas", "mark and empty lines", "no last break", "half written"],
+)
+def test_so_it_does_however_the_file_was_saved(tmp_path, monkeypatch, text):
+    quick, careful = both_ways(tmp_path, monkeypatch, text)
+    assert quick == careful
+
+
+def test_a_clean_file_gives_ids_and_scores_without_text(tmp_path):
+    rows = predictions(tmp_path, big_text())
+    assert rows.whole_numbers("item").tolist() == list(range(ROWS))
+    assert isinstance(rows.column("p"), Numeric)
+    assert rows.numbers("p").tolist() == np.random.default_rng(0).random(ROWS).tolist()
+    assert sorted(rows.text("truth").categories) == ["0", "1", "2"]
+    assert rows.place(ROWS - 1) == f"runs.csv:{ROWS + 1}"
+
+
+def test_a_padded_id_is_not_taken_for_its_number(tmp_path):
+    rows = predictions(tmp_path, big_text("010,1,0.5,r1,q"), {"where": {"region": "r1"}})
+    assert rows.whole_numbers("item") is None
+    assert "010" in rows.text("item").categories
