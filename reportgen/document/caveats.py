@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 from reportgen.document.context import Context
-from reportgen.document.nodes import Block, Bullets, Item
+from reportgen.document.nodes import Block, Bullets, Item, Paragraph
 from reportgen.document.prose import bracketed, joined, listed, rich
-from reportgen.document.rounding import as_given
+from reportgen.document.rounding import position
 from reportgen.document.text import Rich
 from reportgen.problems import counted
 from reportgen.report.findings import Located
@@ -26,7 +26,7 @@ def whose(ctx: Context, finding: Located, among: Sequence[Located]) -> Rich:
         pair or "the model",
         rich(" on ", labels.dataset(finding.dataset)) if elsewhere and finding.dataset else None,
         rich(" with ", labels.setting(levels)) if levels else None,
-        f" at size {as_given(size)}" if size is not None else None,
+        f" at size {position(size)}" if size is not None else None,
     )
 
 
@@ -45,6 +45,8 @@ def caveats(ctx: Context, findings: Iterable[Located], besides: Iterable[Located
     items = [Item(_placed(ctx, caveat, holders[caveat], every)) for caveat in ranked[:_MOST]]
     if rest := len(ranked[_MOST:]):
         items.append(Item((f"The report’s data files hold {counted(rest, 'further caveat')}.",)))
+    if len(items) == 1:
+        return (Paragraph(items[0].text, "caveat"),)
     return (Bullets(tuple(items), "caveat"),) if items else ()
 
 
@@ -55,7 +57,7 @@ def _placed(ctx: Context, caveat: str, holders: Sequence[Located], every: Sequen
     for each in holders:
         first.setdefault((each.method, each.baseline, each.dataset, *each.setting.items()), each)
     if len(first) > 3:
-        where: Rich = (f"for {len(holders):,} of {len(every):,} results",)
+        where: Rich = (f"this holds for {len(holders):,} results",)
     else:
         metrics = dict.fromkeys(ctx.labels.metric_in_text(each.metric, each.dataset) for each in holders if each.metric)
         only = len({each.metric for each in holders}) < len({each.metric for each in every})

@@ -31,6 +31,7 @@ from reportgen.document.sections.sensitivity import sensitivity
 from reportgen.document.sections.standard import standard
 from reportgen.document.sections.suite import suite
 from reportgen.document.sections.training_curves import training_curves
+from reportgen.problems import some_of
 from reportgen.report.report import Report
 
 SectionWriter = Callable[[Context], Section | None]
@@ -70,7 +71,7 @@ def compose(report: Report) -> Document:
     sections, answers = _written(ctx, SECTIONS), checklist(ctx)
     appendices = _written(ctx, APPENDICES)
     return Document(
-        title=report.study.title or "Evaluation report",
+        title=_title(ctx),
         authors=tuple(report.study.authors),
         venue=report.study.venue,
         opening=opening(ctx, decision_brief(ctx)),
@@ -85,3 +86,8 @@ def compose(report: Report) -> Document:
 
 def _written(ctx: Context, writers: Iterable[SectionWriter]) -> tuple[Section, ...]:
     return tuple(section for write in writers if (section := write(ctx)))
+
+
+def _title(ctx: Context) -> str:
+    names = [ctx.labels.method(name).text for name in ctx.ours if name.lower() != "ours"]
+    return ctx.study.title or (f"Evaluation of {some_of(names)}" if 0 < len(names) <= 3 else "Evaluation report")

@@ -93,12 +93,5 @@ def forest_legend(ctx: Context, findings: Sequence[Difference]) -> Rich:
     test = wording.testing(ctx, findings)
     if not test:
         return joined([intervals(ctx, findings), "None of the differences could be tested."])
-    states = {each.significant for each in findings}
-    marks = (
-        "All are significant"
-        if states == {True}
-        else "None is significant"
-        if states == {False}
-        else "Filled points are significant"
-    )
+    marks = "Filled points are significant" if any(each.significant for each in findings) else "None is significant"
     return joined([intervals(ctx, findings), rich(marks, bracketed(test), ".")])

@@ -90,9 +90,9 @@ class Labels:
         return joined((rich(self.factor(name), " = ", Name(level)) for name, level in levels.items()), ", ")
 
     def place(self, finding: Located) -> Rich:
-        """`CoNLL, backbone = large`; empty for a study's one unnamed dataset."""
-        dataset = self.dataset(finding.dataset) if finding.dataset else None
-        return joined([dataset, self.setting(finding.setting), self.setting(finding.group)], ", ")
+        """`CoNLL (backbone = large)`; empty for a study's one unnamed dataset."""
+        levels = self.setting({**finding.setting, **finding.group})
+        return rich(self.dataset(finding.dataset), bracketed(levels)) if finding.dataset else levels
 
 
 def _words(label: str) -> set[str]:

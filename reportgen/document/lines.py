@@ -6,7 +6,7 @@ from dataclasses import replace
 from reportgen.document.context import Context, levels_of
 from reportgen.document.contrasts import intervals
 from reportgen.document.figures import Axis, Line
-from reportgen.document.grid.fitting import leading_methods
+from reportgen.document.merit import leading_methods
 from reportgen.document.places import flat
 from reportgen.document.prose import grouped, rich
 from reportgen.document.text import Rich, plain

@@ -4,13 +4,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from statistics import median_low
 
-from reportgen.document.rounding import NumberFormat, magnitude
+from reportgen.document.rounding import NumberFormat, magnitude, rounded
 from reportgen.report.catalog import Cost, Metric
 from reportgen.report.findings import Difference, Estimate, Measured
 
 _MOST_DECIMALS = 6
 _MOST_FIGURES = 6
 _ROUNDING_ERROR = 1e-9
+_COST_ERROR = 0.25
+"""How far rounding may move the least cost before its column gains a decimal."""
 _COUNTS = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "K"))
 _MULTIPLES = {
     "parameters": _COUNTS,
@@ -55,7 +57,7 @@ def difference_format(scores: NumberFormat, differences: Sequence[Difference]) -
 
 
 def cost_format(cost: Cost, values: Sequence[float]) -> NumberFormat:
-    """Three figures for the typical cost and one for the least, with large counts in thousands or millions."""
+    """Three figures for the greatest cost and two for the typical one, with large counts in thousands or millions."""
     sizes = _sizes(values, 1)
     if not sizes:
         return NumberFormat(cost.digits or 0)
@@ -67,8 +69,10 @@ def cost_format(cost: Cost, values: Sequence[float]) -> NumberFormat:
         return replace(form, decimals=cost.digits)
     if not prefix and all(size.is_integer() for size in sizes):
         return replace(form, decimals=0)
-    decimals = 2 - magnitude(typical, form.scale)
-    decimals = max(0, min(max(decimals, -magnitude(min(sizes), form.scale)), decimals + 2))
+    decimals = max(0, 2 - magnitude(max(sizes), form.scale), 1 - magnitude(typical, form.scale))
+    least = min(sizes) * form.scale
+    if abs(float(rounded(least, decimals)) - least) > _COST_ERROR * least:
+        decimals += 1
     return replace(form, figures=3) if decimals > _MOST_DECIMALS else replace(form, decimals=decimals)
 
 

@@ -60,6 +60,11 @@ def whole(value: float) -> str:
     return f"{rounded(value, 0):,f}".replace("-", MINUS)
 
 
+def position(value: float | None) -> str:
+    """A training-set size or a step."""
+    return whole(value or 0) if float(value or 0).is_integer() else as_given(value or 0)
+
+
 def percentage(fraction: float, decimals: int = 0) -> str:
     return f"{fixed(fraction, decimals, 100)}%"
 

@@ -1,7 +1,8 @@
+from reportgen.document.compose import compose
 from reportgen.document.nodes import Table
 from reportgen.document.text import plain
 from tests.support.documents import document_of, field, findings_of, node, rows_of, sentences
-from tests.support.studies import runs
+from tests.support.studies import analyze_rows, runs
 
 PERCENT = {"accuracy": {"percent": True, "label": "Accuracy"}}
 
@@ -84,3 +85,9 @@ def test_the_remit_names_what_it_leaves_out():
 def test_one_unnamed_method_reads_well():
     rows = [{"seed": seed, "accuracy": 0.9 + seed / 100} for seed in range(3)]
     assert findings_of(document_of(rows)) == ["The accuracy is 0.910 (95% CI 0.885 to 0.935; 3 runs)."]
+
+
+def test_tuning_on_the_reported_score_is_admitted():
+    rows = [row for lr, lift in (("0.1", 0), ("0.01", 0.05)) for row in field({"new": 0.8 + lift, "old": 0.7}, lr=lr)]
+    report = analyze_rows(rows, ours="new", select={"over": "lr", "by": "accuracy"})
+    assert report.finding("new vs old/accuracy").caveats[0] in " ".join(findings_of(compose(report)))

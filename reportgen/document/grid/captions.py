@@ -9,7 +9,7 @@ from reportgen.document.grid.headings import direction
 from reportgen.document.grid.layout import DATASET, METHOD, METRIC, SIZE, STEP, Grid, values_along
 from reportgen.document.grid.standing import BETTER, DIFFERS, WORSE, Significance
 from reportgen.document.prose import bracketed, grouped, joined, listed, rich, sentence
-from reportgen.document.rounding import as_given, whole
+from reportgen.document.rounding import position
 from reportgen.document.tables import NumberCell
 from reportgen.document.text import Rich
 from reportgen.report.findings import Estimate
@@ -44,7 +44,7 @@ def training_size(scores: Sequence[Estimate]) -> str:
     sizes = sorted({score.size for score in scores if score.size is not None})
     if not sizes:
         return ""
-    ends = dict.fromkeys(whole(size) if size.is_integer() else as_given(size) for size in (sizes[0], sizes[-1]))
+    ends = dict.fromkeys(position(size) for size in (sizes[0], sizes[-1]))
     return f" at a training-set size of {' to '.join(ends)}" + (", by dataset" if len(sizes) > 1 else "")
 
 
@@ -86,7 +86,7 @@ def final_step(ctx: Context) -> Rich:
     if final.best_on:
         return sentence("each run is read at the step with its best ", ctx.labels.metric(final.best_on))
     if final.at is not None:
-        return (f"Each run is read at step {as_given(final.at)}.",)
+        return (f"Each run is read at step {position(final.at)}.",)
     return (f"Each run is averaged over its last {final.last} logged steps.",) if final.last != 1 else ()
 
 

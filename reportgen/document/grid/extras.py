@@ -6,10 +6,11 @@ from statistics import fmean
 
 from reportgen.document.context import Context
 from reportgen.document.grid.layout import DATASET, METHOD, METRIC, At, Grid, Part, contest, coordinate, values_along
-from reportgen.document.grid.standing import contenders, printed
+from reportgen.document.grid.standing import printed
 from reportgen.document.listing import BLANK
+from reportgen.document.merit import contenders, midranks
 from reportgen.document.prose import grouped, rich
-from reportgen.document.rounding import fixed, rounded
+from reportgen.document.rounding import fixed
 from reportgen.document.tables import MISSING, Cell, NumberCell
 from reportgen.document.text import Rich
 from reportgen.manifest.subjects import Direction
@@ -98,7 +99,7 @@ def _rank(grid: Grid, judged: Sequence[Estimate], at: At) -> Extra:
     """Scores that tie as printed share a rank, as they share the bold."""
     ranks: dict[tuple[int, str], int] = {}
     for part in grid.parts:
-        for rivals in contenders(grid, _among(part, judged)):
+        for rivals in contenders(grid.ctx, _among(part, judged)):
             digits = [printed(grid, score) for score in rivals]
             ranks |= {(id(part), score.key): digits.index(printed(grid, score)) + 1 for score in rivals}
 
@@ -115,11 +116,11 @@ def _mean_rank(grid: Grid, judged: Sequence[Estimate], at: At) -> Extra:
     """As in a suite: ties share the mean of their ranks, and a place counts only if every method has a score."""
     ranks: dict[tuple[int, str], float] = {}
     for part in grid.parts:
-        contests = contenders(grid, _among(part, judged))
+        contests = contenders(grid.ctx, _among(part, judged))
         entrants = {score.method for rivals in contests for score in rivals}
         for rivals in (rivals for rivals in contests if len(rivals) == len(entrants)):
-            for tied in grouped(enumerate(rivals, 1), lambda entry: rounded(entry[1].value or 0, 12)).values():
-                ranks |= {(id(part), score.key): fmean(rank for rank, _ in tied) for _, score in tied}
+            places = midranks(rivals)
+            ranks |= {(id(part), score.key): places[score.method] for score in rivals}
 
     def cell(part: Part, scores: Sequence[Estimate]) -> Cell:
         found = [ranks[id(part), score.key] for score in scores if (id(part), score.key) in ranks]

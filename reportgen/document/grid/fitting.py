@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from reportgen.document.context import Context, levels_of
 from reportgen.document.grid.cells import spread_of
 from reportgen.document.grid.layout import DATASET, METHOD, METRIC, Grid, Layout, values_along
-from reportgen.document.grid.standing import contenders
 from reportgen.document.grid.table import score_table
+from reportgen.document.merit import leading_methods
 from reportgen.document.tables import Table
 from reportgen.problems import counted, some_of
 from reportgen.report.findings import Estimate
@@ -93,19 +93,6 @@ def _shortened(grid: Grid, most_rows: int) -> Sequence[Estimate]:
 def _of_leading_methods(grid: Grid, most: int) -> Sequence[Estimate]:
     kept = set(leading_methods(grid.ctx, grid.scores, most))
     return [score for score in grid.scores if score.method in kept]
-
-
-def leading_methods(ctx: Context, scores: Sequence[Estimate], most: int) -> list[str]:
-    """Ours, the named baselines, then the best of the rest by mean rank, in printing order."""
-    methods = ctx.in_order(score.method for score in scores)
-    if len(methods) <= most:
-        return methods
-    merit = dict.fromkeys(methods, 0.0)
-    for rivals in contenders(Grid(ctx, Layout(), scores, ()), scores):
-        for rank, score in enumerate(rivals):
-            merit[score.method] += 1 - rank / len(rivals)
-    ranked = sorted(methods, key=lambda name: (name not in ctx.ours, name not in ctx.study.baselines, -merit[name]))
-    return ctx.in_order(ranked[:most])
 
 
 def _left_out(shown: Sequence[Estimate], scores: Sequence[Estimate]) -> str:

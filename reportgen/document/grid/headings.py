@@ -2,7 +2,7 @@
 
 from reportgen.document.grid.layout import DATASET, METHOD, METRIC, SIZE, STEP, At, Grid, values_along
 from reportgen.document.prose import joined, rich
-from reportgen.document.rounding import as_given
+from reportgen.document.rounding import position
 from reportgen.document.text import Name, Rich
 from reportgen.manifest.subjects import Direction
 
@@ -39,7 +39,7 @@ def _heading(grid: Grid, axis: str, at: At, named_levels: bool) -> Rich:
     if axis == METRIC:
         return labels.metric_heading(value, known.get(DATASET) or _any_dataset(grid, value))
     if axis in (SIZE, STEP):
-        return (as_given(float(value)),)
+        return (position(float(value)),)
     level = Name(value or "–")
     return labels.setting({axis: level.text}) if named_levels else (level,)
 

@@ -5,21 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from reportgen.document.grid.layout import Grid, Part, contest
+from reportgen.document.merit import contenders
 from reportgen.document.prose import grouped
 from reportgen.report.findings import Difference, Estimate
 
 WORSE, BETTER, DIFFERS = "†", "‡", "d"
-
-
-def contenders(grid: Grid, scores: Sequence[Estimate]) -> list[list[Estimate]]:
-    """Each set of rivals that can be ranked, the best first."""
-    catalog = grid.ctx.catalog
-    entered = (score for score in scores if score.value is not None and catalog.method(score.method).compare)
-    ranked = []
-    for rivals in grouped(entered, contest).values():
-        if sign := catalog.metric(rivals[0].metric, rivals[0].dataset).sign:
-            ranked.append(sorted(rivals, key=lambda score: -sign * (score.value or 0)))
-    return ranked
 
 
 def podium(grid: Grid, part: Part) -> dict[str, int]:
@@ -33,7 +23,7 @@ def podium(grid: Grid, part: Part) -> dict[str, int]:
 
 def _places(grid: Grid, scores: Sequence[Estimate]) -> dict[str, int]:
     places: dict[str, int] = {}
-    for rivals in contenders(grid, scores):
+    for rivals in contenders(grid.ctx, scores):
         ties = list(grouped(rivals, lambda score: printed(grid, score)).values())
         if len(rivals) > 1:
             places |= {score.key: place for place, tied in enumerate(ties[:2], 1) for score in tied}
@@ -75,7 +65,7 @@ class Significance:
         return found
 
     def _best(self) -> dict[tuple[object, ...], list[str]]:
-        return {contest(rivals[0]): [rivals[0].method] for rivals in contenders(self.grid, self.grid.scores)}
+        return {contest(rivals[0]): [rivals[0].method] for rivals in contenders(self.grid.ctx, self.grid.scores)}
 
     @cached_property
     def marks(self) -> dict[str, str]:

@@ -41,7 +41,7 @@ def ablations(ctx: Context) -> Section | None:
     if findings:
         whole = sheet(ctx, "all-ablations", findings, ("component", *TEST_FIELDS, "share"))
         blocks += [
-            _table(ctx, findings),
+            _table(ctx, "ablations", ctx.headline(findings)),
             _figure(ctx, findings),
             *caveats(ctx, findings, besides=[*ctx.scores, *ctx.comparisons]),
             whole,
@@ -49,13 +49,20 @@ def ablations(ctx: Context) -> Section | None:
     return Section(ctx.ids.section("ablations"), "Ablations", tuple(filter(None, blocks)))
 
 
-def _table(ctx: Context, findings: Sequence[Contribution]) -> Table:
+def other_ablations(ctx: Context) -> Table | None:
+    """For the appendix: the other metrics and levels."""
+    headline = {each.key for each in ctx.headline(contributions(ctx))}
+    rest = [each for each in contributions(ctx) if each.key not in headline]
+    return _table(ctx, "ablations-other", rest) if rest else None
+
+
+def _table(ctx: Context, name: str, findings: Sequence[Contribution]) -> Table:
     places = [largest_first(ctx, own) for own in for_rows(ctx, findings, _MOST_ROWS)]
     shown = flat(places)
     one_full = len({each.method for each in shown}) == 1 and not any(each.replaces for each in shown)
     share = "Share: the gain as a part of the score with the component."
     fields: list[Field[Contribution]] = [
-        Field(Column(("Component",), "label"), lambda each: TextCell(component(ctx, each))),
+        Field(Column(("Removed" if one_full else "Component",), "label"), lambda each: TextCell(component(ctx, each))),
         _score_without(ctx, shown) if one_full else _compared(ctx),
         *difference_fields(ctx, shown, "Contribution"),
         Field(Column(("Share",)), lambda each: field_cell(ctx, each, "share", BLANK), share),
@@ -63,7 +70,7 @@ def _table(ctx: Context, findings: Sequence[Contribution]) -> Table:
     owner = rich(" of ", ctx.labels.method(shown[0].method)) if one_full else None
     lead = rich("What each component", owner, " contributes", shared(ctx, shown, " to "), ", largest first")
     definition = rich(": the score with it minus the score without it", unit_of(ctx, shown), ".")
-    table = listing(ctx, "ablations", rich(lead, definition), fields, places)
+    table = listing(ctx, name, rich(lead, definition), fields, places)
     if one_full:
         groups = (_with_full_score(ctx, group, own[0]) for group, own in zip(table.groups, places, strict=True))
         table = replace(table, groups=tuple(groups))
@@ -73,7 +80,7 @@ def _table(ctx: Context, findings: Sequence[Contribution]) -> Table:
 def _score_without(ctx: Context, findings: Sequence[Contribution]) -> Field[Contribution]:
     scores = [score for each in findings if (score := ctx.score_of(each.baseline, each))]
     spread = "Scores are mean ± SD." if any(spread_of(score) == "sd" for score in scores) else None
-    return Field(Column(("Score without",)), lambda each: _score_cell(ctx, ctx.score_of(each.baseline, each)), spread)
+    return Field(Column(("Score",)), lambda each: _score_cell(ctx, ctx.score_of(each.baseline, each)), spread)
 
 
 def _compared(ctx: Context) -> Field[Contribution]:
@@ -82,7 +89,7 @@ def _compared(ctx: Context) -> Field[Contribution]:
 
 
 def _with_full_score(ctx: Context, group: RowGroup, at: Contribution) -> RowGroup:
-    row = (TextCell(("Nothing removed",)), _score_cell(ctx, ctx.score_of(at.method, at)))
+    row = (TextCell(("(nothing)",)), _score_cell(ctx, ctx.score_of(at.method, at)))
     return replace(group, rows=((*row, *[BLANK] * (len(group.rows[0]) - 2))[: len(group.rows[0])], *group.rows))
 
 

@@ -10,7 +10,15 @@ from reportgen.document.figures import Axis, Figure, IntervalPlot, Point
 from reportgen.document.listing import field_cell
 from reportgen.document.nodes import Block, Bullets, Item, Paragraph, Section
 from reportgen.document.prose import bracketed, grouped, joined, rich, sentence
-from reportgen.document.statements.claims import TONES, assertion, bound_digits, claim_item, finding_at, place_name
+from reportgen.document.statements.claims import (
+    TONES,
+    assertion,
+    bound_digits,
+    claim_item,
+    finding_at,
+    gist,
+    place_name,
+)
 from reportgen.document.tables import MISSING, Cell, Column, NumberCell, RowGroup, Table, TextCell
 from reportgen.document.text import Name, Ref, Rich, Variable, plain
 from reportgen.problems import counted, some_of
@@ -39,7 +47,7 @@ def claims(ctx: Context) -> Section | None:
     where = joined([Ref(table.id), Ref(figure.id) if figure else None], " and ")
     others = tuple(claim_item(ctx, claim) for claim in every if claim not in leading)
     advice = tuple(Item(rich(Name(claim.id), ": ", claim.advice)) for claim in every if claim.advice)
-    summary = rich(f"The study makes {counted(len(every), 'claim')}: {tally(every)}. The evidence is in ", where, ".")
+    summary = rich(_outcome(every), " The evidence is in ", where, ".")
     blocks: list[Block | None] = [
         Paragraph(joined([summary, "These did not fit on the first page:" if others else None])),
         Bullets(others) if others else None,
@@ -48,6 +56,13 @@ def claims(ctx: Context) -> Section | None:
         Bullets(advice, "advice") if advice else None,
     ]
     return Section(ctx.ids.section("claims"), "Claims", tuple(filter(None, blocks)))
+
+
+def _outcome(claims: Sequence[ClaimVerdict]) -> str:
+    if len({claim.verdict for claim in claims}) > 1:
+        return f"The study makes {counted(len(claims), 'claim')}: {tally(claims)}."
+    subject = {1: "The study’s one claim is", 2: "Both claims are"}.get(len(claims), f"All {len(claims)} claims are")
+    return f"{subject} {claims[0].verdict}."
 
 
 def _places(claim: ClaimVerdict) -> Sequence[ClaimPlace]:
@@ -150,7 +165,7 @@ def _point(ctx: Context, claim: ClaimVerdict, place: ClaimPlace, finding: Measur
     if low is None or high is None or not sign:
         return None
     value, *ends = (ctx.formats.of(finding).plotted(sign * (each - limit)) for each in (finding.value or 0, low, high))
-    label: Rich = joined([Name(claim.id), place_name(ctx, place)], ": ")
+    label: Rich = joined([gist(ctx, claim), place_name(ctx, place)], ", ")
     return Point(
         plain(label), ctx.look(claim.method), value, (min(ends), max(ends)), hollow=place.verdict != "supported"
     )

@@ -12,6 +12,7 @@ from reportgen.document.places import flat, for_rows, title
 from reportgen.document.prose import joined, rich, sentence
 from reportgen.document.sections.differences import difference_figure, what_is_subtracted
 from reportgen.document.sheets import TEST_FIELDS, sheet
+from reportgen.document.statements.suite import has_power
 from reportgen.document.tables import Column, Table, TextCell
 from reportgen.document.text import Ref, Rich
 from reportgen.report.findings import Difference
@@ -53,7 +54,8 @@ def _summary(ctx: Context, table: Table, figure: Figure | None) -> Rich:
         count = f"Of {len(every):,} differences, {found} significant{untested}."
     warning = "A difference that is not established may still be real: the design may be too small to show it."
     where = rich("See ", joined([Ref(table.id), Ref(figure.id) if figure else None], " and "), ".")
-    return joined([count, warning if significant < tested else None, where])
+    suite = rich("These are on single datasets; ", Ref(ctx.ids.section("suite")), " tests across them.")
+    return joined([count, suite if has_power(ctx) else None, warning if significant < tested else None, where])
 
 
 @lru_cache(maxsize=1)

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from reportgen.document import wording
 from reportgen.document.context import Context, levels_of
 from reportgen.document.grid.captions import training_size
 from reportgen.document.grid.extras import mean_cost, shared_datasets
-from reportgen.document.grid.fitting import leading_methods
+from reportgen.document.merit import leading_methods
 from reportgen.document.places import is_average
 from reportgen.document.prose import bracketed, grouped, joined, listed, rich, sentence
 from reportgen.document.tables import MISSING, Cell, Column, NumberCell, RowGroup, Table, TextCell
@@ -29,6 +30,7 @@ class _CostColumn:
     """Whether the header names the dataset."""
 
 
+@lru_cache(maxsize=1)
 def compute_table(ctx: Context) -> Table | None:
     every = [each for each in ctx.costs if each.value is not None]
     costs = ctx.at_main([each for each in every if not is_average(ctx, each.dataset)] or every)

@@ -1,6 +1,7 @@
 """Compute, and what it buys: the frontier, and the price of each gain."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from reportgen.document.caveats import caveats
 from reportgen.document.context import Context, levels_of
@@ -8,13 +9,14 @@ from reportgen.document.contrasts import unit_of
 from reportgen.document.listing import Field, abridged, listing, pair_fields, the_method
 from reportgen.document.nodes import Block, Bullets, Paragraph, Section
 from reportgen.document.places import flat, for_rows, shared
-from reportgen.document.prose import grouped, joined, listed, rich, sentence
+from reportgen.document.prose import bracketed, grouped, joined, listed, rich, sentence
+from reportgen.document.rounding import significant, whole
 from reportgen.document.sections.compute import compute_table, hardware
 from reportgen.document.sections.frontier import Frontier
 from reportgen.document.sheets import SCORE_FIELDS, sheet
 from reportgen.document.statements.efficiency import efficiency_statements, frontier_facts
 from reportgen.document.tables import MISSING, Cell, Column, Sheet, Table
-from reportgen.document.text import Rich, plain
+from reportgen.document.text import Ref, Rich, plain
 from reportgen.report.findings import Difference, Fact
 
 _MOST_COSTS = 3
@@ -23,25 +25,27 @@ _MOST_ROWS = 20
 
 
 def efficiency(ctx: Context) -> Section | None:
+    """A table that is cut short goes to the appendix, and with no scores the costs stand on page one."""
     table, compute = compute_table(ctx), ctx.study.compute
     if not table and not (compute.hardware or compute.unreported):
         return None
     statements, facts = tuple(efficiency_statements(ctx)[:6]), frontier_facts(ctx)
-    frontier = Frontier(ctx, facts)
+    frontier, prices = Frontier(ctx, facts), price_table(ctx)
     spent = joined(
         [
+            rich(Ref(table.id), " gives the costs.") if table and table.full_data else None,
             _totals(ctx),
             None if table else hardware(ctx),
-            sentence("Further compute, as the authors state it: ", compute.unreported) if compute.unreported else None,
+            sentence("Compute beyond these runs: ", compute.unreported) if compute.unreported else None,
         ]
     )
     blocks: list[Block | None] = [
         Bullets(statements) if statements else None,
-        table if ctx.scores else None,  # Otherwise page one has it.
+        table if ctx.scores and table and not table.full_data else None,
         Paragraph(spent) if spent else None,
         frontier.figure(),
         frontier.table() if len({fact.method for fact in facts}) > _MANY_METHODS else None,
-        _price_table(ctx),
+        prices if prices and not prices.full_data else None,
         _price_sheet(ctx),
         *caveats(ctx, ctx.costs, besides=ctx.scores),
         sheet(ctx, "all-costs", ctx.costs, SCORE_FIELDS) if ctx.costs else None,
@@ -54,18 +58,20 @@ def efficiency(ctx: Context) -> Section | None:
 
 def _totals(ctx: Context) -> Rich:
     totals = grouped((each for each in ctx.report.select(Fact, "cost", "total") if each.value), lambda each: each.cost)
-    amounts = (
-        rich(
-            joined([ctx.formats.of(own[0])(sum(each.value or 0 for each in own)), ctx.catalog.cost(name).unit]),
-            " of ",
-            ctx.labels.cost_in_text(name),
-        )
-        for name, own in totals.items()
-    )
-    return sentence("all logged runs together took ", listed(amounts)) if totals else ()
+    amounts = (_total(ctx, own) for own in totals.values())
+    return sentence("summed over all logged runs, ", listed(amounts)) if totals else ()
 
 
-def _price_table(ctx: Context) -> Table | None:
+def _total(ctx: Context, facts: Sequence[Fact]) -> Rich:
+    name, total = facts[0].cost, sum(fact.value or 0 for fact in facts)
+    unit = ctx.catalog.cost(name).unit
+    digits = whole(total) if total >= 1000 else significant(total)
+    hours = bracketed(f"{significant(total / 3600)} h") if unit == "s" and total > 3600 else None
+    return rich("the ", ctx.labels.cost_in_text(name), " is ", joined([digits, unit]), hours)
+
+
+@lru_cache(maxsize=1)
+def price_table(ctx: Context) -> Table | None:
     """Between all pairs of methods it would be long and answer no question."""
     ratios, gains = (ctx.report.select(Fact, "cost", statistic) for statistic in ("ratio", "gain_per_cost"))
     priced = set(map(_pair, ratios))

@@ -1,13 +1,21 @@
-"""The appendix of tables too long for the body."""
+"""The appendix of tables that would crowd the body."""
 
 from reportgen.document.context import Context
 from reportgen.document.nodes import Section
+from reportgen.document.sections.ablations import other_ablations
 from reportgen.document.sections.comparisons import comparison_table, is_long
+from reportgen.document.sections.compute import compute_table
+from reportgen.document.sections.efficiency import price_table
 from reportgen.document.sections.results import score_tables
 
 
 def full_tables(ctx: Context) -> Section | None:
-    tables = list(score_tables(ctx).appendix)
-    if ctx.comparisons and is_long(comparison_table(ctx)):
-        tables.append(comparison_table(ctx))
-    return Section(ctx.ids.section("full-tables"), "Full tables", tuple(tables)) if tables else None
+    costs = (compute_table(ctx) if ctx.scores else None, price_table(ctx))
+    candidates = [
+        *score_tables(ctx).appendix,
+        comparison_table(ctx) if ctx.comparisons and is_long(comparison_table(ctx)) else None,
+        other_ablations(ctx),
+        *(table for table in costs if table and table.full_data),
+    ]
+    tables = tuple(filter(None, candidates))
+    return Section(ctx.ids.section("further-tables"), "Further tables", tables) if tables else None

@@ -91,8 +91,10 @@ def _item(problems: Sequence[Problem]) -> Item:
     first = problems[0]
     others = bracketed(f"and {counted(len(problems) - 1, 'other place')}") if len(problems) > 1 else None
     fact: Rich = rich(Code(first.place), others, ": ", first.message) if first.place else (first.message,)
+    # A block to paste into the manifest belongs in the terminal, which keeps its lines.
+    remedy = "" if "\n" in first.remedy else first.remedy
     return Item(
-        joined([sentence(fact), first.remedy]),
+        joined([sentence(fact), remedy]),
         first.severity.capitalize(),
         "neutral" if first.severity == "note" else "caution",
     )

@@ -135,7 +135,7 @@ def _guide(tables: ScoreTables, figure: Figure | None) -> Rich:
     first, *others = filter(None, [tables.headline, tables.other, *tables.appendix])
     clauses = [
         rich(Ref(first.id), " gives the ", "main " if others else "", "scores"),
-        rich(listed(Ref(table.id) for table in others), " the rest") if others else None,
+        rich(listed(Ref(table.id) for table in others), " more of them") if others else None,
     ]
     return joined([sentence(joined(clauses, ", and ")), rich(Ref(figure.id), " plots them.") if figure else None])
 

@@ -8,24 +8,25 @@ from reportgen.document.context import Context, place_of
 from reportgen.document.contrasts import intervals
 from reportgen.document.figures import Axis, Figure, IntervalPlot, Look, Point, ScatterPlot, Spot
 from reportgen.document.grid.captions import training_size
-from reportgen.document.grid.fitting import leading_methods
 from reportgen.document.lines import methods_note, score_axis
+from reportgen.document.merit import leading_methods, strongest
 from reportgen.document.places import flat, for_panels, panel_title, panels_note, share_a_scale, shared
 from reportgen.document.prose import Part, grouped, sentence
 from reportgen.document.text import plain
 from reportgen.report.findings import Estimate
 
 _MOST_POINTS = 20
-_MANY_PLACES = 16
+_MOST_PANELS = 12
 
 
 def score_figure(ctx: Context) -> Figure | None:
     scores = [score for score in ctx.scores if score.value is not None and not ctx.is_variant(score.method)]
     if pairwise := _pairwise(ctx, ctx.headline(scores)):
         return pairwise
-    if not (places := for_panels(ctx, scores)):
+    if not (places := for_panels(ctx, scores, _MOST_PANELS)):
         return None
-    methods = leading_methods(ctx, flat(places), _MOST_POINTS if len(places) < 3 else _MOST_POINTS // 2)
+    roomy = len(places) < 3 and any(score.low is not None for score in scores)
+    methods = leading_methods(ctx, flat(places), _MOST_POINTS if roomy else _MOST_POINTS // 2)
     places = [kept for own in places if (kept := [score for score in own if score.method in methods])]
     drawn = flat(places)
     panels = tuple(
@@ -59,16 +60,16 @@ def _points(ctx: Context, scores: Sequence[Estimate]) -> tuple[Point, ...]:
 def _pairwise(ctx: Context, scores: Sequence[Estimate]) -> Figure | None:
     """Ours against its strongest rival, where no handful of panels could stand for the datasets."""
     methods = grouped(scores, lambda score: score.method)
-    if len(set(map(place_of, scores))) <= _MANY_PLACES or not share_a_scale(ctx, scores):
+    if len(set(map(place_of, scores))) <= _MOST_PANELS or not share_a_scale(ctx, scores):
         return None
-    method = next((name for name in ctx.ours if name in methods), None) or leading_methods(ctx, scores, 1)[0]
-    others = [score for score in scores if score.method not in (method, *ctx.ours)]
+    method = next((name for name in ctx.ours if name in methods), None) or strongest(ctx, scores, methods)
+    others = [name for name in methods if name not in (method, *ctx.ours)]
     if not others:
         return None
-    rival = leading_methods(ctx, others, 1)[0]
+    rival = strongest(ctx, scores, others)
     theirs = {place_of(score): score for score in methods[rival]}
     pairs = [(theirs[place_of(score)], score) for score in methods[method] if place_of(score) in theirs]
-    if len(pairs) <= _MANY_PLACES:
+    if len(pairs) <= _MOST_PANELS:
         return None
     form, measure = ctx.formats.of(scores[0]), score_axis(ctx, scores[0]).label
     spots = tuple(
@@ -76,11 +77,11 @@ def _pairwise(ctx: Context, scores: Sequence[Estimate]) -> Figure | None:
         for x, y in pairs
     )
     x_axis, y_axis = (Axis(f"{measure}, {ctx.labels.method(name).text}") for name in (rival, method))
-    strongest = (
+    standing = (
         ", its strongest rival"
         if len(methods) > 2 and ctx.catalog.metric(scores[0].metric, scores[0].dataset).sign
         else ""
     )
-    lead = sentence(ctx.labels.method(method), " against ", ctx.labels.method(rival), strongest, training_size(scores))
+    lead = sentence(ctx.labels.method(method), " against ", ctx.labels.method(rival), standing, training_size(scores))
     legend = "Each point is the mean score on one dataset; on the diagonal the two are level."
     return described(ctx.ids("scores"), [lead, legend], [ScatterPlot("", x_axis, y_axis, spots, diagonal=True)])

@@ -34,7 +34,7 @@ def suite(ctx: Context) -> Section | None:
         suite_table(ctx) if score_tables(ctx).headline else None,  # Otherwise page one has it.
         _comparisons(ctx, differences) if differences else None,
         *suite_figures(ctx),
-        *caveats(ctx, [*scores, *differences]),
+        *caveats(ctx, [*scores, *differences], besides=ctx.scores),
         sheet(ctx, "all-suite-scores", scores, ("statistic", *SCORE_FIELDS)),
         sheet(ctx, "all-suite-comparisons", differences, (*TEST_FIELDS, "wins", "ties", "losses"))
         if differences

@@ -15,6 +15,7 @@ from reportgen.document.nodes import Block, Paragraph, Section
 from reportgen.document.places import flat, for_panels, panel_title, panels_note, shared
 from reportgen.document.prose import Part, joined, rich, sentence
 from reportgen.document.sheets import SCORE_FIELDS, sheet
+from reportgen.document.statements.curves import course
 from reportgen.document.text import Ref
 from reportgen.report.findings import Estimate
 
@@ -27,9 +28,10 @@ def training_curves(ctx: Context) -> Section | None:
         return None
     figure, table = _figure(ctx, scores, curves), curve_table(ctx, "training", STEP, scores, (), "all-training-curves")
     guide = rich(Ref(figure.id), " and ", Ref(table.id), " follow the scores through training.")
+    start_to_end = course(ctx, for_panels(ctx, scores)[0], "step")
     rule = final_step(ctx) or ("Each run is read at its last step.",)
     blocks: list[Block] = [
-        Paragraph(joined([guide, "Every other table gives one score for a run.", rule])),
+        Paragraph(joined([start_to_end, guide, "The other tables take one score from a run.", rule])),
         figure,
         table,
         *caveats(ctx, scores, besides=ctx.scores),

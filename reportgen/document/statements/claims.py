@@ -54,6 +54,22 @@ def assertion(ctx: Context, claim: ClaimVerdict) -> Rich:
     )
 
 
+def gist(ctx: Context, claim: ClaimVerdict) -> Rich:
+    """`beats Linear`, with no more than tells the claim from the study's others."""
+    labels, others = ctx.labels, ctx.report.claims
+    what = _given(ctx, claim, claim.threshold, "%") if claim.threshold is not None else labels.method(claim.baseline)
+    return rich(
+        rich(labels.method(claim.method), " ") if any(each.method != claim.method for each in others) else None,
+        f"{claim.kind.replace('_', ' ')} ",
+        what,
+        rich(" within ", _given(ctx, claim, claim.margin, "")) if claim.margin is not None else None,
+        rich(" on ", labels.dataset(claim.dataset))
+        if claim.dataset and any(each.dataset != claim.dataset for each in others)
+        else None,
+        bracketed(labels.setting(claim.setting)) if any(each.setting != claim.setting for each in others) else None,
+    )
+
+
 def _given(ctx: Context, claim: ClaimVerdict, number: float, unit: str) -> str:
     findings = (finding for place in claim.places if (finding := finding_at(ctx, place)))
     form = next(map(ctx.formats.of, findings), None) or ctx.formats.score(claim.metric, claim.dataset)
@@ -63,8 +79,9 @@ def _given(ctx: Context, claim: ClaimVerdict, number: float, unit: str) -> str:
 
 def _scope(ctx: Context, claim: ClaimVerdict) -> Rich:
     every = rich(" on every " if claim.in_every == "dataset" else " in every ", ctx.labels.factor(claim.in_every))
+    one_dataset = claim.dataset and claim.in_every != "dataset"
     return rich(
-        rich(" on ", ctx.labels.dataset(claim.dataset)) if claim.dataset else " across the datasets" * claim.suite,
+        rich(" on ", ctx.labels.dataset(claim.dataset)) if one_dataset else " across the datasets" * claim.suite,
         bracketed(ctx.labels.setting(claim.setting)),
         every if claim.in_every else None,
     )
@@ -80,10 +97,10 @@ def _evidence(ctx: Context, claim: ClaimVerdict) -> Rich:
         return joined(_at_one_place(ctx, claim, place) for place in claim.places)
     held = sum(place.verdict == "supported" for place in claim.places)
     if held == len(claim.places):
-        return (f"It holds in all {held:,}.",)
+        return (f"It is supported in all {held:,}.",)
     gravest = next(own for verdict in TONES if (own := [place for place in claim.places if place.verdict == verdict]))
     names = listed((place_name(ctx, place) for place in gravest), 3)
-    count = sentence(f"It holds in {held:,} of {len(claim.places):,}, and is {gravest[0].verdict} for ", names)
+    count = sentence(f"It is supported in {held:,} of {len(claim.places):,}, and {gravest[0].verdict} for ", names)
     lead = rich("For ", place_name(ctx, gravest[0]), ", ") if len(gravest) > 1 else ("There ",)
     return joined([count, _at_one_place(ctx, claim, gravest[0], lead)])
 
@@ -104,7 +121,9 @@ def _at_one_place(ctx: Context, claim: ClaimVerdict, place: ClaimPlace, lead: Ri
 
 def _measured(ctx: Context, finding: Measured) -> Rich:
     if not isinstance(finding, Difference):
-        return rich("the score is ", wording.score(ctx, finding))
+        return rich(
+            "the mean score is " if finding.analysis == "suite" else "the score is ", wording.score(ctx, finding)
+        )
     mean = "mean " if isinstance(finding, SuiteDifference) else ""
     return rich(f"the {mean}difference is ", wording.points(ctx, finding, ctx.formats.value(finding)))
 

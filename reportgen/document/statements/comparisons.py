@@ -5,8 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from reportgen.document import wording
 from reportgen.document.context import Context, place_of
 from reportgen.document.duels import duels_of
-from reportgen.document.grid.layout import Grid, Layout
-from reportgen.document.grid.standing import contenders
+from reportgen.document.merit import contenders
 from reportgen.document.nodes import Item
 from reportgen.document.places import by_place, flat, is_average, opener
 from reportgen.document.prose import bracketed, grouped, listed, rich, sentence
@@ -39,7 +38,7 @@ def _in_place(
         for duels in subjects:
             yield from in_one_place(ctx, duels, stated=stated)
         return
-    ranked = next(iter(_ranked(ctx, scores)), [])
+    ranked = next(iter(contenders(ctx, scores)), [])
     if len(ranked) < 2:
         yield _described(ctx, scores)
         return
@@ -47,10 +46,6 @@ def _in_place(
     yield from in_one_place(
         ctx, [duel for duel in duels_of(ranked[0].method, differences) if duel.finding.p is not None], stated=stated
     )
-
-
-def _ranked(ctx: Context, scores: Sequence[Estimate]) -> list[list[Estimate]]:
-    return contenders(Grid(ctx, Layout(), scores, ()), scores)
 
 
 def _described(ctx: Context, scores: Sequence[Estimate]) -> Item:
@@ -92,7 +87,7 @@ def _counted(ctx: Context, scores: Sequence[Estimate], differences: Sequence[Dif
         yield from wins(ctx, duels)
     if subjects:
         return
-    if contests := [rivals for rivals in _ranked(ctx, scores) if len(rivals) > 1]:
+    if contests := [rivals for rivals in contenders(ctx, scores) if len(rivals) > 1]:
         yield most_often_best(ctx, contests)
     else:
         yield from (_described(ctx, own) for own in by_place(ctx, scores)[:3])

@@ -1,6 +1,7 @@
 """How the scores change with the amount of training data."""
 
 from collections.abc import Iterator, Sequence
+from typing import Literal
 
 from reportgen.document import wording
 from reportgen.document.context import Context, place_of
@@ -8,7 +9,7 @@ from reportgen.document.duels import Duel, duels_of
 from reportgen.document.nodes import Item
 from reportgen.document.places import by_place, opener
 from reportgen.document.prose import grouped, joined, listed, rich, sentence
-from reportgen.document.rounding import as_given, whole
+from reportgen.document.rounding import as_given, position
 from reportgen.document.text import Rich
 from reportgen.report.findings import Difference, Estimate, Fact
 
@@ -16,10 +17,6 @@ from reportgen.report.findings import Difference, Estimate, Fact
 def over_sizes(ctx: Context) -> list[Estimate]:
     scores = ctx.report.select(Estimate, "curve", "score")
     return [score for score in scores if score.step is None and score.size is not None]
-
-
-def size_text(size: float | None) -> str:
-    return whole(size or 0) if float(size or 0).is_integer() else as_given(size or 0)
 
 
 def curve_statements(ctx: Context) -> list[Item]:
@@ -32,12 +29,12 @@ def curve_statements(ctx: Context) -> list[Item]:
             items += [item for own in places for item in _by_size(ctx, duels_of(subject, own))]
         else:
             items += _counted(ctx, duels_of(subject, differences))
-    growth = [item for own in by_place(ctx, scores)[:2] for item in _growth(ctx, own)]
+    growth = [Item(text) for own in by_place(ctx, scores)[:2] if (text := course(ctx, own, "size"))]
     return [*_needed(ctx), *items, *growth]
 
 
 def _sizes(sizes: Sequence[float | None]) -> Rich:
-    return rich("size " if len(sizes) == 1 else "sizes ", listed(map(size_text, sizes)))
+    return rich("size " if len(sizes) == 1 else "sizes ", listed(map(position, sizes)))
 
 
 def _by_size(ctx: Context, duels: Sequence[Duel]) -> Iterator[Item]:
@@ -78,18 +75,20 @@ def _counted(ctx: Context, duels: Sequence[Duel]) -> Iterator[Item]:
         yield Item(sentence("over all training-set sizes and datasets, ", ctx.labels.method(tested[0].subject), counts))
 
 
-def _growth(ctx: Context, scores: Sequence[Estimate]) -> Iterator[Item]:
+def course(ctx: Context, scores: Sequence[Estimate], axis: Literal["size", "step"]) -> Rich:
+    """Where the curve of ours, or else of the first method, starts and ends."""
     curves = grouped(scores, lambda score: score.method)
     method = next((name for name in ctx.ours if name in curves), next(iter(curves)))
-    curve = sorted(curves[method], key=lambda score: score.size or 0)
-    if len(curve) > 1:
-        first, last = (
-            rich(wording.score(ctx, each), " at size ", size_text(each.size)) for each in (curve[0], curve[-1])
-        )
-        metric = ctx.labels.metric_in_text(curve[0].metric, curve[0].dataset)
-        who = rich(" of ", ctx.labels.method(method)) if method else None
-        rise = sentence(opener(ctx, curve[0]), "the ", metric, who, " goes from ", first, " to ", last)
-        yield Item(joined([rise, _fit(ctx, curve[0])]))
+    curve = sorted(curves[method], key=lambda score: getattr(score, axis))
+    if len(curve) < 2:
+        return ()
+    first, last = (
+        rich(wording.score(ctx, each), f" at {axis} ", position(getattr(each, axis))) for each in (curve[0], curve[-1])
+    )
+    metric = ctx.labels.metric_in_text(curve[0].metric, curve[0].dataset)
+    who = rich(" of ", ctx.labels.method(method)) if method else None
+    rise = sentence(opener(ctx, curve[0]), "the ", metric, who, " goes from ", first, " to ", last)
+    return joined([rise, _fit(ctx, curve[0]) if axis == "size" else None])
 
 
 def _fit(ctx: Context, at: Estimate) -> Rich:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from reportgen.document.context import Context, levels_of, place_of
+from reportgen.document.merit import strongest
 from reportgen.document.nodes import Item
 from reportgen.document.places import opener
 from reportgen.document.prose import bracketed, grouped, joined, listed, rich, sentence
@@ -43,34 +44,20 @@ def _of_ours(ctx: Context, method: str, ratios: Sequence[Fact], facts: Sequence[
 
 def _price(ctx: Context, ratios: Sequence[Fact]) -> Rich:
     """Against the baseline that scores best, which is the one that a reader would otherwise choose."""
-    labels, rival = ctx.labels, _strongest(ctx, {ratio.baseline for ratio in ratios})
-    against = sorted((ratio for ratio in ratios if ratio.baseline == rival), key=lambda ratio: ratio.value or 0)
+    labels, baselines = ctx.labels, {ratio.baseline for ratio in ratios}
+    name = strongest(ctx, ctx.headline(ctx.scores), baselines)
+    against = sorted((ratio for ratio in ratios if ratio.baseline == name), key=lambda ratio: ratio.value or 0)
+    method, cost = labels.method(against[0].method), labels.cost_in_text(against[0].cost)
+    ranked = len(baselines) > 1 and bool(ctx.scores) and _is_directed(ctx)
+    rival = rich("the strongest baseline, " if ranked else None, labels.method(name))
+    if all(abs((ratio.value or 0) - 1) < _ALIKE for ratio in against):
+        return sentence("in ", cost, ", ", method, " costs about the same as ", rival)
     ends = {ctx.formats.value(ratio): ctx.formats.number(ratio) for ratio in (against[0], against[-1])}
-    alike = all(abs((ratio.value or 0) - 1) < _ALIKE for ratio in against)
-    several = len({ratio.baseline for ratio in ratios}) > 1
-    return sentence(
-        labels.method(against[0].method),
-        " needs ",
-        "about the same " if alike else rich(joined(ends.values(), " to "), " times the "),
-        labels.cost_in_text(against[0].cost),
-        " as " if alike else " of ",
-        labels.method(rival),
-        ", the strongest baseline" if several and ctx.metrics and _is_directed(ctx) else "",
-    )
+    return sentence(method, " needs ", joined(ends.values(), " to "), " times the ", cost, " of ", rival)
 
 
 def _is_directed(ctx: Context) -> bool:
     return all(ctx.catalog.metric(score.metric, score.dataset).sign for score in ctx.headline(ctx.scores))
-
-
-def _strongest(ctx: Context, baselines: set[str]) -> str:
-    merit = dict.fromkeys(ctx.in_order(baselines), 0)
-    scores = [score for score in ctx.headline(ctx.scores) if score.method in baselines and score.value is not None]
-    for rivals in grouped(scores, place_of).values():
-        sign = ctx.catalog.metric(rivals[0].metric, rivals[0].dataset).sign
-        for rank, score in enumerate(sorted(rivals, key=lambda score: sign * (score.value or 0)), 1):
-            merit[score.method] += rank
-    return max(merit, key=merit.__getitem__)
 
 
 def _frontier_name(ctx: Context, fact: Located) -> Rich:
@@ -88,9 +75,7 @@ def _standing(ctx: Context, facts: Sequence[Fact], named: bool) -> Rich:
     who = "it" if named else ctx.labels.method(first.method)
     if len(facts) > 1:
         noun = "settings" if len(set(map(levels_of, facts))) > 1 else "datasets"
-        return sentence(
-            who, " lies on ", _frontier_name(ctx, first), f" for {on or 'none'} of the {len(facts):,} {noun}"
-        )
+        return sentence(who, " lies on ", _frontier_name(ctx, first), f" for {on:,} of {len(facts):,} {noun}")
     if first.value:
         return sentence(opener(ctx, first), who, " lies on ", _frontier_name(ctx, first))
     noise = ", though by a gap within noise" if first.details.get("within_noise") else ""

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from reportgen.document import wording
-from reportgen.document.context import Context, place_of
+from reportgen.document.context import Context, levels_of, place_of
 from reportgen.document.duels import Duel
 from reportgen.document.nodes import Item
 from reportgen.document.precision import has_fixed_scale
@@ -14,14 +14,17 @@ from reportgen.problems import counted
 from reportgen.report.findings import Estimate, Located, SuiteDifference
 
 
-def _noun(findings: Sequence[Located]) -> str:
-    return "setting" if len({tuple(each.setting.items()) for each in findings}) > 1 else "dataset"
+def _preposition(findings: Sequence[Located]) -> str:
+    return "in" if len(set(map(levels_of, findings))) > 1 else "on"
 
 
 def _of_places(count: int, findings: Sequence[Located]) -> str:
-    noun, total = _noun(findings), len({place_of(each) for each in findings})
-    share = "none of the" if not count else "all" if count == total else f"{count:,} of"
-    return f"{'on' if noun == 'dataset' else 'in'} {share} {counted(total, noun)}"
+    """`on 14 of 20 datasets`, or `in both settings`."""
+    preposition, total = _preposition(findings), len(set(map(place_of, findings)))
+    noun = "setting" if preposition == "in" else "dataset"
+    if count == total > 1:
+        return f"{preposition} both {noun}s" if total == 2 else f"{preposition} all {counted(total, noun)}"
+    return f"{preposition} {count:,} of {counted(total, noun)}"
 
 
 def _measure(ctx: Context, findings: Sequence[Located]) -> Rich:
@@ -33,7 +36,7 @@ def most_often_best(ctx: Context, contests: Sequence[Sequence[Estimate]]) -> Ite
     wins = Counter(score.method for rivals in contests for score in rivals if score.value == rivals[0].value)
     firsts = [rivals[0] for rivals in contests]
     (leader, count), *others = wins.most_common(3)
-    rest = listed(rich(ctx.labels.method(name), f" on {times:,}") for name, times in others)
+    rest = listed(rich(ctx.labels.method(name), f" {_preposition(firsts)} {times:,}") for name, times in others)
     claim = rich(ctx.labels.method(leader), " has the best ", _measure(ctx, firsts), " ", _of_places(count, firsts))
     return Item(sentence(joined([claim, rest], ", "), " (ties count for each)" if wins.total() > len(contests) else ""))
 
@@ -57,15 +60,16 @@ def wins(ctx: Context, duels: Sequence[Duel]) -> Iterator[Item]:
     spoken_for = {duel.rival for duel in tested} | {
         each.baseline for each in suite if each.p is not None and each.can_reject is not False
     }
-    adjective = "better" if any(duel.finding.better is not None for duel in duels) else "higher"
+    directed = any(duel.finding.better is not None for duel in duels)
     if tested:
-        won = [duel for duel in tested if duel.finding.significant and _leads(duel)]
-        yield Item(
-            sentence(_tally(ctx, tested, won, f" is significantly {adjective} than "), _extent(ctx, tested, won))
-        )
+        won = [duel for duel in tested if duel.outcome in ("better", "different")]
+        verb = " is significantly better than " if directed else " differs significantly from "
+        yield Item(sentence(_tally(ctx, tested, won, verb), _extent(ctx, tested, won)))
     if untested := [duel for duel in duels if duel.rival not in spoken_for]:
-        tally = _tally(ctx, untested, list(filter(_leads, untested)), f" scores {adjective} than ")
-        yield Item(sentence(tally, "; these differences are not tested"), tone="caution")
+        ahead = list(filter(_leads, untested))
+        tally = _tally(ctx, untested, ahead, f" scores {'better' if directed else 'higher'} than ")
+        mostly_behind = sum(duel.ahead is False for duel in untested) > len(ahead)
+        yield Item(sentence(tally, ". These differences are not tested"), tone="bad" if mostly_behind else "caution")
 
 
 def _leads(duel: Duel) -> bool:
@@ -82,7 +86,9 @@ def _tally(ctx: Context, duels: Sequence[Duel], won: Sequence[Duel], verb: str) 
     others = f"; against {counted(rest, 'more baseline')} it does so at least as often" if rest else None
     measure = _in_measure(ctx, [duel.finding for duel in duels])
     start = rich("In ", measure[1:], ", ") if measure else None
-    return rich(start, ctx.labels.method(duels[0].subject), verb, joined(clauses[::-1], ", than "), others)
+    return rich(
+        start, ctx.labels.method(duels[0].subject), verb, joined(clauses[::-1], f", {verb.split()[-1]} "), others
+    )
 
 
 def _extent(ctx: Context, duels: Sequence[Duel], won: Sequence[Duel]) -> Rich:

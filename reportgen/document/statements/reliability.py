@@ -1,10 +1,11 @@
-"""Runs that failed or diverged, which a mean hides."""
+"""What a mean and a p hide: runs that failed or diverged, and the caveats on the tests."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 from reportgen.document.context import Context, levels_of
 from reportgen.document.nodes import Item
-from reportgen.document.prose import grouped, listed, rich, sentence
+from reportgen.document.prose import grouped, joined, listed, rich, sentence
 from reportgen.document.text import Rich
 from reportgen.problems import counted
 from reportgen.report.findings import Estimate
@@ -26,7 +27,7 @@ def reliability_statements(ctx: Context) -> list[Item]:
         )
     if outlying:
         items.append(Item(sentence("outlying runs are kept, and weaken the tests: ", outlying), tone="caution"))
-    return items
+    return [*items, *_reservations(ctx)]
 
 
 def _tally(ctx: Context, scores: Sequence[Estimate], runs: Callable[[Estimate], Sequence[str]]) -> Rich:
@@ -36,4 +37,21 @@ def _tally(ctx: Context, scores: Sequence[Estimate], runs: Callable[[Estimate], 
     }
     unit = "fold" if any(score.unit == "fold" for score in scores) else "run"
     ranked = sorted(filter(counts.get, counts), key=lambda method: (method not in ctx.ours, -counts[method]))
-    return listed((rich(counted(counts[method], unit), " of ", ctx.labels.method(method)) for method in ranked), 3)
+    return listed(
+        (
+            rich(counted(counts[method], unit), (" of ", ctx.labels.method(method)) if method else None)
+            for method in ranked
+        ),
+        3,
+    )
+
+
+def _reservations(ctx: Context) -> list[Item]:
+    """A caveat that holds for most of the tests qualifies all that page one says of them."""
+    tested = [each for each in ctx.headline(ctx.comparisons) if each.p is not None]
+    sound = {caveat for score in ctx.scores if not (score.failed or score.outliers) for caveat in score.caveats}
+    # Failed and outlying runs have statements of their own.
+    stated = {caveat for score in ctx.scores for caveat in score.caveats} - sound
+    counts = Counter(caveat for each in tested for caveat in each.caveats if caveat not in stated)
+    common = [caveat for caveat, count in counts.most_common(2) if 2 * count > len(tested)]
+    return [Item(joined(common), tone="caution")] if common else []
