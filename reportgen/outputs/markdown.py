@@ -18,7 +18,15 @@ COMMENT_LIMIT = 65_536
 """The most characters that GitHub takes in a comment."""
 
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
-_SIGNS = re.compile(r"[\\`*\[\]|~$<>]|&(?=[#\w]+;)|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=\bwww)\.|#(?=#*\s*$)")
+_SIGNS = re.compile(
+    r"""[\\`*|~$>]
+    | <(?![\d ]) | &(?=[\#\w]+;)          # tags and entities, but not p < 0.05
+    | \[(?![\d−+]) | \](?=[(:])           # links, but not intervals
+    | (?<![^\W_])_ | _(?![^\W_])          # emphasis, but not snake_case
+    | :(?=//) | (?<=\bwww)\.              # addresses
+    | \#(?=\#*\s*$)                       # the end of a heading""",
+    re.VERBOSE,
+)
 # GitHub finds mentions, issues, e-mail addresses and emoji after the Markdown is read, so a backslash does not stop it.
 _LINKED = re.compile(r"(?<!\w)@(?=\w)|@(?=[\w-]+\.[a-z])|#(?=\d)|\bGH-(?=\d)|(?<!\w):(?=[\w+-]+:)", re.IGNORECASE)
 _OPENS_MATH = re.compile(r"\\\$(?![\s)]|$)")

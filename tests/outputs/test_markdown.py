@@ -12,7 +12,16 @@ from tests.support import nodes
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 TEXTS = [
     *nodes.AWKWARD,
-    *("*a* __b__ ~~c~~ `d`", "[a](b) ![c](d)", "a\\|b\\", "&amp; &#65;", "<script>x</script>", "$a$ and $b$"),
+    *(
+        "*a* __b__ ~~c~~ `d`",
+        "[a](b) ![c](d) [1](e)",
+        "[1]: f",
+        "<1@g.org>",
+        "a\\|b\\",
+        "&amp; &#65;",
+        "<script>x</script>",
+        "$a$ and $b$",
+    ),
     *("1. first", "- item", "# title", "---", "> quote", "+", "snake_case_name", "@team #12 GH-3 :smile: a@b.org"),
 ]
 

@@ -1,9 +1,59 @@
 import csv
+import gc
 import io
+import subprocess
+import sys
+
+import pytest
 
 from reportgen.document.tables import Sheet
+from reportgen.outputs.registry import FORMATS, render
 from reportgen.outputs.sheets import sheet_files
+from reportgen.problems import Problems, StudyError
 from tests.support import nodes
+from tests.support.studies import analyze_rows, runs, write_study
+
+ROWS = runs("new", [0.91, 0.92, 0.93]) + runs("old", [0.80, 0.83, 0.81])
+
+
+@pytest.fixture(scope="module")
+def report():
+    return analyze_rows(ROWS, ours="new")
+
+
+def test_a_format_gives_the_same_files_alone_as_with_the_others(report):
+    together = render(report, FORMATS, Problems())
+    alone = {}
+    for name in FORMATS:
+        alone |= render(report, [name], Problems())
+    assert alone == together
+    assert {"report.json", "report.html", "report.pdf", "report.md", "latex/preview.tex"} < set(together)
+    assert gc.isenabled()
+
+
+def test_an_unknown_format_is_refused(report):
+    with pytest.raises(StudyError, match='Did you mean "html"'):
+        render(report, ["htm"], Problems())
+
+
+def test_heavy_libraries_are_loaded_only_for_figures_and_the_pdf(tmp_path):
+    arguments = [str(write_study(tmp_path, ROWS)), "--format", "latex,html,markdown", "--no-figures"]
+    run = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "reportgen", "build", *arguments], capture_output=True, text=True
+    )
+    loaded = {line.split()[-1] for line in run.stderr.splitlines() if line.startswith("import time")}
+    assert run.returncode == 0 and "jinja2" in loaded
+    assert not loaded & {"matplotlib", "weasyprint"}
+
+
+def test_an_author_can_override_one_block(report, tmp_path):
+    blocks = {"html/report.html": ("style", "h1 { color: teal }"), "markdown/report.md": ("footer", "Our lab")}
+    for name, (block, text) in blocks.items():
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_text(f'{{% extends "{name}" %}}{{% block {block} %}}{text}{{% endblock %}}')
+    files = render(report, ["html", "markdown"], Problems(), figures=False, overrides=tmp_path)
+    assert b"teal" in files["report.html"] and b"0.920" in files["report.html"]
+    assert files["report.md"].endswith(b"Our lab\n") and b"0.920" in files["report.md"]
 
 
 def test_a_sheet_keeps_names_as_text_and_numbers_as_numbers():

@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 
-from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
+from matplotlib.font_manager import FontProperties, findfont, findSystemFonts, fontManager, get_font
 from matplotlib.textpath import text_to_path
 
 from reportgen.outputs.fonts import code_point, is_covered, without_controls
@@ -113,6 +114,10 @@ def _system_family(character: str) -> str | None:
 @cache
 def _system_families() -> list[str]:
     """Only TrueType outlines can be embedded without a Type 3 font."""
+    # matplotlib's cache does not know of a font that was installed after it was made.
+    for path in sorted(set(findSystemFonts()) - {font.fname for font in fontManager.ttflist}):
+        with suppress(OSError, RuntimeError, ValueError):
+            fontManager.addfont(path)
     usable = [font for font in fontManager.ttflist if font.fname.lower().endswith((".ttf", ".ttc"))]
     return sorted({font.name for font in usable if not re.search("Last ?Resort|^cm|^STIX|Emoji", font.name)})
 

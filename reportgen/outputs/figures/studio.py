@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from reportgen.document.figures import Figure
 from reportgen.outputs.figures.drawing import Drawing, Kind
 from reportgen.outputs.figures.helper import drawing_elsewhere
-from reportgen.outputs.fonts import named_characters
+from reportgen.outputs.fonts import named_characters, silenced
 from reportgen.progress import announce
 
 if TYPE_CHECKING:
@@ -47,7 +47,9 @@ def _draw_here(rendering: "Rendering", kind: Kind) -> dict[str, Drawing]:
     if not (figures := _figures(rendering)):
         return {}
     announce("Drawing figures")
-    from reportgen.outputs.figures.artist import draw_all
+    # On a new machine the import reports that it is building a cache.
+    with silenced("matplotlib"):
+        from reportgen.outputs.figures.artist import draw_all
 
     return draw_all(figures, kind, rendering.document.venue)
 

@@ -20,6 +20,7 @@ from reportgen.outputs.rendering import Rendering
 from reportgen.outputs.sheets import sheet_path
 from reportgen.outputs.templating import Templates
 
+_GLUED = re.compile(r"^ [<=>≤≥] |[†‡§¶]: ")
 _LONG_WORD = re.compile(r"([^ \n]{40,})")
 _BREAKABLE = Markup('<span class="long-word">%s</span>')
 _FONTS = Markup("<fonts/>")
@@ -68,8 +69,9 @@ def _base64(content: bytes) -> Markup:
 
 
 def _words(text: str) -> Markup:
-    """Marks each word so long that it may have to be broken."""
-    pieces = _LONG_WORD.split(without_controls(text))
+    """Keeps `p < 0.05` and `†: worse` on one line, and marks each word so long that it may have to be broken."""
+    glued = _GLUED.sub(lambda found: found[0].replace(" ", "\u00a0"), without_controls(text))
+    pieces = _LONG_WORD.split(glued)
     return Markup().join(_BREAKABLE % piece if at % 2 else piece for at, piece in enumerate(pieces))
 
 
