@@ -234,3 +234,11 @@ def test_a_metric_in_an_unknown_notation_is_not_passed_over(tmp_path):
     assert '"85.2 (0.3)" under "accuracy" is not a number' in refused(
         tmp_path, "method,f1,accuracy\na,0.5,85.2 (0.3)\n"
     )
+
+
+@pytest.mark.parametrize(
+    ("header", "headline"),
+    [("loss,eval_f1", "eval_f1"), ("accuracy,val_accuracy", "val_accuracy"), ("train_f1,val_f1,f1", "f1")],
+)
+def test_a_training_score_never_heads(tmp_path, header, headline):
+    assert read(tmp_path, f"{header}\n{'0.5,' * header.count(',')}0.5\n").metrics[0] == headline

@@ -146,8 +146,14 @@ class _Chooser:
             )
 
     def _prominence(self, name: str, names: list[str]) -> tuple[int, bool]:
-        """Test scores first and training scores last. A loss comes after the other scores of its split."""
-        split = "training" if any(self._is_twin(name, other) for other in names) else split_of(name)
+        """Test scores first and training scores last, and a loss after the other scores of its split.
+
+        Plain `accuracy` beside `val_accuracy` is a training score, unless there is a `train_accuracy` too.
+        """
+        split, base = split_of(name), without_split(name)
+        splits = {split_of(other) for other in names if base in (without_split(other), "loss")}
+        if not split and splits & {"evaluation", "validation"} and ("training" not in splits or base == "loss"):
+            split = "training"
         return _SPLIT_ORDER.index(split), describe_metric(name, None).category == "likelihood"
 
     def _is_twin(self, name: str, held_out: str) -> bool:

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from reportgen.evidence.scores.describing import and_more, first_of, number, place_of, subject_of
-from reportgen.evidence.scores.long_form import TEXT_ROLES, State, count_in, group_ids
+from reportgen.evidence.scores.long_form import TEXT_ROLES, State, count_in, group_ids, ids_across_levels
 from reportgen.manifest import Study
 from reportgen.problems import Problems, quoted
-from reportgen.readers.columns import Indices, Mask
+from reportgen.readers.columns import Mask
 
 
 def without_unlogged(frame: pd.DataFrame, study: Study, problems: Problems) -> pd.DataFrame:
@@ -24,19 +24,17 @@ def without_unlogged(frame: pd.DataFrame, study: Study, problems: Problems) -> p
     return frame[kept]
 
 
-def _ids(frame: pd.DataFrame, columns: list[str]) -> Indices:
-    return frame.groupby(columns, sort=False, observed=True).ngroup().to_numpy()
-
-
 def _is_expected(frame: pd.DataFrame, study: Study) -> Mask:
     """A key that a record lacks is missed only if the method's other runs have it, or the run has no score at all."""
     scored = frame["value"].notna()
     state = frame["state"].to_numpy()
-    on_dataset = count_in(_ids(frame, ["dataset", "metric"]), scored) > 0
-    in_setting = count_in(_ids(frame, ["dataset", "metric", *(f"@{name}" for name in study.factors)]), scored) > 0
+    on_dataset = count_in(ids_across_levels(frame, ["dataset", "metric"]), scored) > 0
+    in_setting = (
+        count_in(ids_across_levels(frame, ["dataset", "metric", *(f"@{name}" for name in study.factors)]), scored) > 0
+    )
     in_cell = count_in(group_ids(frame, ["method", "dataset", "size", "metric"]), scored) > 0
     idle = count_in(group_ids(frame, [*TEXT_ROLES, "size"]), scored & ~frame["is_cost"]) == 0
-    in_source = count_in(_ids(frame, ["source", "metric"]), scored) > 0
+    in_source = count_in(ids_across_levels(frame, ["source", "metric"]), scored) > 0
     absent = in_cell | (idle & in_source)
     return np.asarray(
         on_dataset & np.where(state == State.ABSENT, absent, (state == State.WRITTEN) | in_setting | idle)
@@ -52,7 +50,10 @@ def _with_diverged(frame: pd.DataFrame, study: Study, problems: Problems) -> pd.
     last_scored = written["step"].where(written["value"].notna()).groupby(series).transform("max")
     trailing = written["value"].isna() & (written["step"] > last_scored)
     filler = (
-        count_in(_ids(written, ["source", "metric"]), written["value"].isna() & (written["step"] < last_scored)) > 0
+        count_in(
+            ids_across_levels(written, ["source", "metric"]), written["value"].isna() & (written["step"] < last_scored)
+        )
+        > 0
     )
     fails = trailing & written["supersedes"] & (study.curves.final.last is not None)
     if (kept := trailing & ~fails & ~filler).any():

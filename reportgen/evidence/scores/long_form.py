@@ -37,18 +37,32 @@ def level_names(frame: pd.DataFrame) -> list[str]:
 
 def group_ids(frame: pd.DataFrame, columns: Sequence[str]) -> Indices:
     """The same number for rows that agree on the columns and on every level."""
-    return frame.groupby([*columns, *level_names(frame)], sort=False, dropna=False, observed=True).ngroup().to_numpy()
+    return ids_across_levels(frame, [*columns, *level_names(frame)])
+
+
+def ids_across_levels(frame: pd.DataFrame, columns: Sequence[str]) -> Indices:
+    """Counted from 0 in the order of first rows. `groupby` would take ten times as long on a small study."""
+    ids: Indices = np.zeros(len(frame), dtype=np.int64)
+    for name in columns:
+        cells = frame[name].array
+        codes = cells.codes if isinstance(cells, pd.Categorical) else pd.factorize(np.asarray(cells))[0] + 1
+        if len(codes) and (highest := int(codes.max())):
+            ids = pd.factorize(ids * (highest + 1) + codes)[0]
+    return ids
 
 
 def count_in(groups: Indices, rows: "Mask | pd.Series[bool]") -> Indices:
     """For each row, how many rows of its group are among `rows`."""
-    return np.bincount(groups, weights=rows).astype(np.int64)[groups]
+    return np.bincount(groups, weights=np.asarray(rows)).astype(np.int64)[groups]
 
 
 def distinct_in(groups: Indices, values: Any, rows: "Mask | pd.Series[bool]") -> Indices:
     """For each row, how many distinct values its group has among `rows`."""
-    repeats = pd.DataFrame({"group": groups, "value": np.asarray(values), "among": np.asarray(rows)}).duplicated()
-    return count_in(groups, np.asarray(rows) & ~repeats.to_numpy())
+    among = np.asarray(rows)
+    codes = pd.factorize(np.asarray(values)[among])[0]
+    width = len(codes) + 1
+    pairs = pd.unique(groups[among].astype(np.int64) * width + codes)
+    return np.bincount(pairs // width, minlength=int(groups.max(initial=0)) + 1)[groups]
 
 
 def long_form(sources: list[Offered], choice: Choice, levels: list[str]) -> pd.DataFrame:
