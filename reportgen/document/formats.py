@@ -22,7 +22,7 @@ STANDALONE = NumberFormat(figures=3)
 OWN_FORMATS = {
     ("cost", "ratio"): STANDALONE,
     ("curve", "fit"): NumberFormat(2),
-    ("curve", "size_needed"): NumberFormat(0),
+    ("curve", "size_needed"): NumberFormat(0, thousands=True),
     ("errors", "calibration_error"): NumberFormat(3),
     ("ratings", "agreement"): NumberFormat(2),
     ("shift", "flips"): NumberFormat(1, scale=100, percent=True),

@@ -41,10 +41,12 @@ def strongest(ctx: Context, scores: Sequence[Estimate], among: Collection[str]) 
 
 
 def leading_methods(ctx: Context, scores: Sequence[Estimate], most: int) -> list[str]:
-    """Ours, the named baselines, then the best of the rest, in printing order."""
+    """Ours, the named baselines, the best in each of a few places, then the best of the rest; in printing order."""
     methods = ctx.in_order(score.method for score in scores)
     if len(methods) <= most:
         return methods
     merits = _merits(ctx, scores)
-    ranked = sorted(methods, key=lambda name: (name not in ctx.ours, name not in ctx.study.baselines, -merits[name]))
+    winners = {rivals[0].method for rivals in contenders(ctx, scores)}
+    named = (ctx.ours, ctx.study.baselines, winners if 2 * len(winners) <= most else ())
+    ranked = sorted(methods, key=lambda name: (*(name not in group for group in named), -merits[name]))
     return ctx.in_order(ranked[:most])

@@ -64,7 +64,7 @@ def cost_format(cost: Cost, values: Sequence[float]) -> NumberFormat:
     typical = median_low(sizes)
     multiples = _MULTIPLES.get(cost.kind, ()) if typical >= 1e4 else ()
     unit, prefix = next(((unit, prefix) for unit, prefix in multiples if typical >= unit), (1.0, ""))
-    form = NumberFormat(scale=1 / unit, prefix=prefix, never_zero=True)
+    form = NumberFormat(scale=1 / unit, prefix=prefix, never_zero=True, thousands=True)
     if cost.digits is not None:
         return replace(form, decimals=cost.digits)
     if not prefix and all(size.is_integer() for size in sizes):

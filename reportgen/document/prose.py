@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable
 from typing import TypeVar
 
-from reportgen.document.text import Inline, Rich
+from reportgen.document.text import Inline, Rich, plain
 
 Part = Inline | Rich | None
 T = TypeVar("T")
@@ -47,7 +47,7 @@ def sentence(*parts: Part) -> Rich:
     if not text:
         return ()
     first, last = text[0], text[-1]
-    ended = isinstance(last, str) and last.rstrip().endswith((".", "?", "!"))
+    ended = plain((last,)).rstrip().endswith((".", "?", "!"))
     return rich(capitalized(first) if isinstance(first, str) else first, text[1:], "" if ended else ".")
 
 

@@ -28,8 +28,8 @@ def magnitude(value: float, scale: float = 1) -> int:
     return _decimal(value, scale).adjusted() if value else 0
 
 
-def fixed(value: float, decimals: int, scale: float = 1) -> str:
-    return f"{rounded(value, decimals, scale):f}".replace("-", MINUS)
+def fixed(value: float, decimals: int, scale: float = 1, thousands: bool = False) -> str:
+    return format(rounded(value, decimals, scale), ",f" if thousands else "f").replace("-", MINUS)
 
 
 def scientific(value: float, figures: int = 3, scale: float = 1) -> str:
@@ -57,7 +57,7 @@ def as_given(value: float, scale: float = 1) -> str:
 
 
 def whole(value: float) -> str:
-    return f"{rounded(value, 0):,f}".replace("-", MINUS)
+    return fixed(value, 0, thousands=True)
 
 
 def position(value: float | None) -> str:
@@ -95,6 +95,8 @@ class NumberFormat:
     """Significant figures in place of `decimals`, for numbers that no fixed point suits."""
     never_zero: bool = False
     """A positive amount that would round to zero is printed as a bound."""
+    thousands: bool = False
+    """Commas between the thousands."""
 
     def __call__(self, value: float) -> str:
         return self._digits(value) + (NO_BREAK_SPACE + self.prefix if self.prefix else "")
@@ -106,7 +108,7 @@ class NumberFormat:
             return scientific(value, scale=self.scale)
         if self.never_zero and value > 0 and self.is_zero(value):
             return f"<{Decimal(1).scaleb(-self.decimals):f}"
-        return fixed(value, self.decimals, self.scale)
+        return fixed(value, self.decimals, self.scale, self.thousands)
 
     def is_zero(self, value: float) -> bool:
         """Whether it prints as zero."""

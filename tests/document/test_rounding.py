@@ -107,7 +107,7 @@ def test_digits_follow_the_uncertainty(metric, scores, first):
     ("kind", "values", "texts"),
     [
         ("parameters", [17_412_345.0, 31_000_000.0], ["17.4\u00a0M", "31.0\u00a0M"]),
-        ("parameters", [650.0, 7510.0], ["650", "7510"]),
+        ("parameters", [650.0, 7510.0], ["650", "7,510"]),
         ("flops", [4.1e9], ["4.10\u00a0G"]),
         ("time", [1e-6, 120.5, 300.0], ["<0.1", "120.5", "300.0"]),
     ],

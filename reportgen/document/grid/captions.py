@@ -84,7 +84,7 @@ def _over(scores: Sequence[Estimate], otherwise: str) -> str:
 def final_step(ctx: Context) -> Rich:
     final = ctx.study.curves.final
     if final.best_on:
-        return sentence("each run is read at the step with its best ", ctx.labels.metric(final.best_on))
+        return sentence("each run is read at the step with its best ", ctx.labels.metric_in_text(final.best_on))
     if final.at is not None:
         return (f"Each run is read at step {position(final.at)}.",)
     return (f"Each run is averaged over its last {final.last} logged steps.",) if final.last != 1 else ()

@@ -8,9 +8,10 @@ from reportgen.document.duels import duels_of
 from reportgen.document.merit import contenders
 from reportgen.document.nodes import Item
 from reportgen.document.places import by_place, flat, is_average, opener
-from reportgen.document.prose import bracketed, grouped, listed, rich, sentence
+from reportgen.document.prose import bracketed, grouped, joined, listed, rich, sentence
 from reportgen.document.statements.many_places import losses, most_often_best, wins
 from reportgen.document.statements.one_place import in_one_place
+from reportgen.document.text import Rich
 from reportgen.report.findings import Difference, Estimate
 
 _FEW_PLACES = 2
@@ -42,10 +43,12 @@ def _in_place(
     if len(ranked) < 2:
         yield _described(ctx, scores)
         return
-    yield _leader(ctx, ranked)
-    yield from in_one_place(
-        ctx, [duel for duel in duels_of(ranked[0].method, differences) if duel.finding.p is not None], stated=stated
+    tested = [duel for duel in duels_of(ranked[0].method, differences) if duel.finding.p is not None]
+    untested = not tested and not any(
+        place_of(each) == place_of(ranked[0]) for each in ctx.marking if each.p is not None
     )
+    yield Item(joined([_leader(ctx, ranked), "The difference is not tested." if untested else None]))
+    yield from in_one_place(ctx, tested, stated=stated)
 
 
 def _described(ctx: Context, scores: Sequence[Estimate]) -> Item:
@@ -61,22 +64,16 @@ def _described(ctx: Context, scores: Sequence[Estimate]) -> Item:
     return Item(sentence(opener(ctx, first), "the ", metric, " ranges from ", low, " to ", high))
 
 
-def _leader(ctx: Context, ranked: Sequence[Estimate]) -> Item:
+def _leader(ctx: Context, ranked: Sequence[Estimate]) -> Rich:
     best, labels = ranked[0], ctx.labels
     tied = [score for score in ranked if ctx.formats.value(score) == ctx.formats.value(best)]
     names = listed((labels.method(score.method) for score in tied), 3)
-    runner_up = next(iter(ranked[len(tied) :]), None)
-    then = (
-        rich("; ", labels.method(runner_up.method), " follows with ", wording.score(ctx, runner_up))
-        if runner_up
-        else None
-    )
-    metric = labels.metric_in_text(best.metric, best.dataset)
-    verb = " share" if len(tied) > 1 else " has"
     field = f" of the {len(ranked):,} methods" if len(ranked) > 2 else ""
-    return Item(
-        sentence(opener(ctx, best), names, verb, " the best ", metric, field, ", ", wording.score(ctx, best), then)
-    )
+    claim = rich(" share" if len(tied) > 1 else " has", " the best ", labels.metric_in_text(best.metric, best.dataset))
+    then = [
+        rich(labels.method(each.method), " follows with ", wording.score(ctx, each)) for each in ranked[len(tied) :][:1]
+    ]
+    return sentence(opener(ctx, best), names, claim, field, ", ", joined([wording.score(ctx, best), *then], "; "))
 
 
 def _counted(ctx: Context, scores: Sequence[Estimate], differences: Sequence[Difference]) -> Iterator[Item]:

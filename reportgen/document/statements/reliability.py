@@ -48,7 +48,7 @@ def _tally(ctx: Context, scores: Sequence[Estimate], runs: Callable[[Estimate], 
 
 def _reservations(ctx: Context) -> list[Item]:
     """A caveat that holds for most of the tests qualifies all that page one says of them."""
-    tested = [each for each in ctx.headline(ctx.comparisons) if each.p is not None]
+    tested = [each for each in ctx.headline(ctx.comparisons) if each.p is not None and each.can_reject is not False]
     sound = {caveat for score in ctx.scores if not (score.failed or score.outliers) for caveat in score.caveats}
     # Failed and outlying runs have statements of their own.
     stated = {caveat for score in ctx.scores for caveat in score.caveats} - sound
