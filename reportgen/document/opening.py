@@ -7,6 +7,7 @@ from reportgen.document.context import Context
 from reportgen.document.nodes import Block, Bullets, Item, Paragraph, Section
 from reportgen.document.places import is_average
 from reportgen.document.prose import rich
+from reportgen.document.review.brief import review_statements
 from reportgen.document.sections.claims import leading_claims, tally
 from reportgen.document.sections.compute import compute_table
 from reportgen.document.sections.remit import remit_lines
@@ -66,6 +67,7 @@ def _topics(ctx: Context) -> list[list[Item]]:
         [*single, *suite] if averaged else [*suite, *single],
         reliability_statements(ctx),
         ablation_statements(ctx),
+        review_statements(ctx),
         efficiency_statements(ctx)[:1],
         curve_statements(ctx)[:1],
     ]
