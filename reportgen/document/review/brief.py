@@ -6,7 +6,7 @@ from reportgen.document.context import Context
 from reportgen.document.duels import Duel
 from reportgen.document.nodes import Item
 from reportgen.document.prose import grouped, joined, listed, rich, sentence
-from reportgen.document.review import buckets, confusions, group_statements, replacing, shift, two_kinds
+from reportgen.document.review import buckets, confusions, group_statements, raters, replacing, shift, two_kinds
 from reportgen.document.review.focus import first_spot, leading_methods, on, who
 from reportgen.document.tables import Tone
 from reportgen.document.text import Ref, Rich
@@ -17,6 +17,22 @@ def decision_brief(ctx: Context) -> tuple[Item, ...]:
     if ctx.study.remit.focus != "application":
         return ()
     return tuple(item for part in (_overall, _worst_group, _errors, _breakage, _shift) for item in part(ctx))
+
+
+def review_statements(ctx: Context) -> list[Item]:
+    """What page one must not leave out even where it has no decision brief."""
+    if ctx.study.remit.focus == "application":
+        return [Item(text, tone="caution")] if (text := raters.doubts(ctx)) else []
+    found: list[tuple[Rich, Tone]] = [(raters.doubts(ctx), "caution")]
+    if (method := group_statements.subject(ctx)) is not None:
+        if group_statements.regressions(ctx, method):
+            found.append((group_statements.regression_statement(ctx, method), "caution"))
+        if group_statements.lagging(ctx, method):
+            found.append((group_statements.lagging_statement(ctx, method), "caution"))
+    found += [(shift.statement(ctx, place), "caution") for place in shift.headline_places(ctx)[:1]]
+    if not ctx.comparisons:
+        found.append((confusions.statement(ctx) or buckets.statement(ctx), "neutral"))
+    return [Item(text, tone=tone) for text, tone in found if text]
 
 
 def _item(ctx: Context, status: str, text: Rich, tone: Tone, section: str) -> Item:

@@ -1,5 +1,6 @@
 """The confusion matrix, and each class's recall and precision."""
 
+import math
 from collections.abc import Sequence
 
 from reportgen.document import wording
@@ -94,7 +95,7 @@ def figure(ctx: Context) -> Figure | None:
     panels = tuple(_matrix(ctx.labels.method(name).text if len(shown) > 1 else "", own) for name, own in shown.items())
     whose = rich(" of ", who(ctx, methods[0])) if len(shown) == 1 else None
     lead = sentence("Confusion ", "matrices" if len(shown) > 1 else "matrix", whose, on(ctx, counts[0]))
-    caption = joined([lead, "Cells count items, and are shaded by their share of the row.", *counts[0].caveats])
+    caption = joined([lead, "Cells count items, and are darker the larger their share of the row.", *counts[0].caveats])
     return Figure(
         ctx.ids("confusion"), caption, plain(joined([lead, statement(ctx) or _in_words(shown[methods[0]])])), panels
     )
@@ -115,9 +116,14 @@ def _matrix(title: str, counts: Sequence[Fact]) -> MatrixPlot:
         Axis("Truth"),
         tuple(short(each.group["prediction"]) for each in next(iter(rows.values()))),
         tuple(map(short, rows)),
-        tuple(tuple(min((each.value or 0) / (each.n or 1), 1.0) for each in row) for row in rows.values()),
+        tuple(tuple(_shade(each) for each in row) for row in rows.values()),
         tuple(tuple(_count_text(each.value or 0) for each in row) for row in rows.values()),
     )
+
+
+def _shade(count: Fact) -> float:
+    """By the square root, or the confusions of a good model would all look white."""
+    return math.sqrt(min((count.value or 0) / (count.n or 1), 1.0))
 
 
 def _count_text(count: float) -> str:

@@ -52,6 +52,16 @@ def raters(ctx: Context) -> Section | None:
     )
 
 
+def doubts(ctx: Context) -> Rich:
+    """Where the raters agree too little for any score against them to be taken as it stands."""
+    low = [
+        each
+        for each in ctx.report.select(Estimate, "ratings", "agreement")
+        if each.value is not None and each.value < _TENTATIVE
+    ]
+    return next(_agreement(ctx, low[0])) if low else ()
+
+
 def _agreement(ctx: Context, alpha: Estimate) -> Iterator[Rich]:
     if alpha.value is None:
         yield from ((caveat,) for caveat in alpha.caveats)

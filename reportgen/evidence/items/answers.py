@@ -6,7 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.evidence.items.classes import check_classes, class_name, negative_class, positive_class, with_error_costs
+from reportgen.evidence.items.classes import (
+    are_mostly_fractions,
+    check_classes,
+    class_name,
+    negative_class,
+    positive_class,
+    with_error_costs,
+)
 from reportgen.evidence.items.columns import Columns, at, merged, narrow
 from reportgen.evidence.items.metrics import COMPUTED, OF_NUMBERS
 from reportgen.evidence.items.predictions import Array, Labels, Output, Task, present
@@ -96,7 +103,9 @@ class AnswerColumns:
         detects = any("score" in rows.roles or options_of(rows).threshold is not None for rows in sources)
         truth = None if detects else self.numbers("truth", index)
         kind = "classification"
-        if truth is not None and (asked == {True} or _has_fractions(truth)):
+        if (truth is not None and (asked == {True} or _has_fractions(truth))) or (
+            truth is None and not detects and not asked - {True} and are_mostly_fractions(self.classes("truth", index))
+        ):
             kind = "regression"
         # Fractions against truths of 0 and 1 are probabilities, which need a threshold.
         elif truth is not None and np.fmax.reduce(truth) - np.fmin.reduce(truth) > 1:

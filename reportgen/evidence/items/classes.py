@@ -7,6 +7,7 @@ from reportgen.evidence.items.predictions import Labels, Task
 from reportgen.manifest import Study
 from reportgen.problems import Problems, counted, did_you_mean, quoted, refusal, some_of
 
+_FRACTION = re.compile(r"-?\d*\.\d+(e-?\d+)?")
 _WHOLE = re.compile(r"(-?(?:0|[1-9]\d*))\.0+")
 
 
@@ -16,12 +17,18 @@ def class_name(text: str) -> str:
     return whole[1] if whole else {"true": "1", "false": "0"}.get(text.lower(), text)
 
 
+def are_mostly_fractions(labels: Labels) -> bool:
+    """Measurements with a stray word among them, which would otherwise all become classes."""
+    names = [name for name in labels.names if name]
+    return sum(bool(_FRACTION.fullmatch(name)) for name in names) > max(len(names) / 2, 2)
+
+
 def check_classes(truth: Labels, predicted: Labels, place: str, problems: Problems) -> None:
     actual, guessed = (dict.fromkeys(filter(None, each.names)) for each in (truth, predicted))
     strangers = [name for name in guessed if name not in actual]
     if not actual:
         raise refusal(place, "every truth is empty", "Name the column that holds them, as in columns: {truth: NAME}.")
-    fractions = sum(bool(re.fullmatch(r"-?\d*\.\d+(e-?\d+)?", name)) for name in strangers)
+    fractions = sum(bool(_FRACTION.fullmatch(name)) for name in strangers)
     if len(actual) <= 2 and fractions > 2:
         remedy = "Give a threshold, or name them as columns: {score: NAME}; for numbers, say task: regression."
         raise refusal(place, f"the predictions ({some_of(strangers, 3)}) look like scores, not classes", remedy)

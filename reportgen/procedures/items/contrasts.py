@@ -13,7 +13,7 @@ from reportgen.procedures.items.design import FEWEST_RUNS, Design, discordance
 from reportgen.procedures.items.effects import effect_of
 from reportgen.procedures.items.on_request import as_requested
 from reportgen.procedures.items.scores import THESE_MODELS
-from reportgen.procedures.items.uncertainty import uncertainty
+from reportgen.procedures.items.uncertainty import NO_SPREAD, uncertainty
 from reportgen.procedures.items.unpaired import compare_unpaired
 from reportgen.procedures.results import Contrast, Request
 from reportgen.procedures.run_contrasts import compare_runs, refused
@@ -82,7 +82,8 @@ def compare_paired(a: Items, b: Items, request: Request) -> Contrast:
         return as_requested(_mcnemar(contrast, *designs), designs, request)
     found = uncertainty(designs, contrast.value, request, resample=resample)
     if isinstance(found, str):
-        return refused(contrast, found)
+        # As one stratum of an average, a difference with no spread adds none.
+        return refused(replace(contrast, se=0.0, df=math.inf) if found == NO_SPREAD else contrast, found)
     crossed = any(each.runs >= FEWEST_RUNS for each in designs)
     tested = replace(
         contrast,
@@ -143,7 +144,7 @@ def _mcnemar(contrast: Contrast, a: Design, b: Design) -> Contrast:
         p=pairs.mid_p,
         least_p=lambda n: 0.5**n,
         bounds=bounds,
-        se=pairs.se * top,
+        se=(spread or pairs.se) * top,
         df=math.inf,
         effect=effect_of(pairs.value, spread, pairs.n),
         reason=(

@@ -46,7 +46,8 @@ def estimate_design(design: Design, request: Request) -> Score:
         # All right or all wrong has no spread, and is still no certainty. A cluster counts as one item.
         return with_wilson(score, design.of_rate, Proportion(design.n if rate.hits else 0, design.n))
     if isinstance(found, str):
-        return replace(score, caveats=(found, *score.caveats), reason=found)
+        # As one stratum of an average, a score with no spread adds none.
+        return replace(score, se=0.0 if found == NO_SPREAD else None, caveats=(found, *score.caveats), reason=found)
     return replace(
         score,
         interval=found.kind,

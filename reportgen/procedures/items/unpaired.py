@@ -39,7 +39,7 @@ def compare_scores(a: Score, b: Score) -> Contrast:
     )
     if a.value is None or b.value is None:
         return refused(contrast, "One of the two scores is undefined, so there is no difference.")
-    if a.se is None or b.se is None or not (a.se or b.se):
+    if a.se is None or b.se is None or not (a.se or b.se) or min(a.n or 2, b.n or 2) < 2:
         return refused(contrast, "One of the two scores has no standard error, so the difference has no test.")
     law = weighted_sum([Student(a.value, a.se, a.df or math.inf), Student(b.value, b.se, b.df or math.inf)], [1, -1])
     effect = _pooled_effect(law.value, (a.se, a.n or 0), (b.se, b.n or 0))

@@ -184,6 +184,7 @@ def test_row_order_changes_nothing(tmp_path, rows):
         (answers(["cat", "dog"], ["cat", "dog"]), {}, {"error_costs": {"cat": {"dgo": 2}}}, 'no class "dgo"'),
         (answers(["1.5", "x"], [1, 2]), {"task": "regression"}, {}, 'items.csv:3: the truth "x" is not a number'),
         (answers([0] * 1001, [0] * 1001, age=np.arange(1001)), {}, {"groups": ["age"]}, "1,001 groups"),
+        (answers(["1.5", "2.5", "3.5", "x"], [1.5, 2, 3, 4]), {}, {}, 'the truth "x" is not a number'),
         ({"id": [0, 1], "answer": ["a", "b"]}, {}, {}, "nothing can be scored"),
     ],
 )
