@@ -5,16 +5,18 @@ from typing import Annotated
 import typer
 
 from reportgen.cli.build import build
+from reportgen.cli.bundle import bundle
 from reportgen.cli.check import check
 from reportgen.cli.init import init
 from reportgen.cli.schema import schema
 from reportgen.cli.terminal import print_problems
+from reportgen.cli.verify import verify
 from reportgen.problems import StudyError
 from reportgen.version import __version__
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 
-for command in (build, check, init, schema):
+for command in (build, check, init, bundle, verify, schema):
     app.command()(command)
 
 

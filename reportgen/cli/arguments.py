@@ -13,3 +13,4 @@ Ours = Annotated[
     list[str] | None,
     typer.Option("--ours", metavar="NAME", help="The method to test against all others. May be repeated."),
 ]
+Everything = Annotated[bool, typer.Option("--all", help="Print long listings in full.")]

@@ -33,6 +33,16 @@ def print_problems(problems: Iterable[Problem]) -> None:
         say(f"… and {counted(len(more), f'more {more[0].severity}')}.", sys.stderr)
 
 
+def capped(lines: Iterable[str], everything: bool, most: int = 15) -> Iterator[str]:
+    """For commands that take --all. The last line is indented like the first."""
+    shown = list(lines)
+    if everything or len(shown) <= most + 1:
+        yield from shown
+        return
+    yield from shown[:most]
+    yield f"{shown[0][: -len(shown[0].lstrip())]}… and {len(shown) - most:,} more; --all lists them."
+
+
 class _Progress:
     """One line that names the stage, rewritten in place once the work has lasted a second."""
 

@@ -23,6 +23,7 @@ from reportgen.evidence.steps.factors import at_every_level, describe_factors
 from reportgen.evidence.steps.merging import merged
 from reportgen.evidence.steps.methods import describe_methods
 from reportgen.evidence.steps.names import check_methods_and_datasets, check_metrics_and_levels
+from reportgen.evidence.steps.primary import as_the_files_see_it
 from reportgen.evidence.steps.selection import UnitScores, with_selection
 from reportgen.evidence.steps.splitting import split_by_setting
 from reportgen.manifest import Study
@@ -41,8 +42,8 @@ class Prepared:
 
 
 def prepare(study: Study, unit_scores: UnitScores, problems: Problems) -> Prepared:
-    inputs = Inputs(study, problems)
-    logged = _read(inputs, study, problems)
+    inputs = Inputs(as_the_files_see_it(study), problems)
+    logged = _read(inputs, inputs.study, problems)
     evidence = with_quoted(with_determinism(logged, study, problems), study, problems)
     methods = list(dict.fromkeys(cell.method for cell in evidence.cells()))
     evidence = with_costs_on_each_dataset(with_declared_costs(evidence, study, problems))

@@ -65,7 +65,7 @@ def _from_path(path: Path) -> tuple[Mapping[str, Any], Origin]:
     root = path.absolute().parent
     if path.suffix.lower() not in (".yaml", ".yml"):
         return {"results": path.name}, Origin(root)
-    data, lines = parse_yaml(_text_of(path), path.name)
+    data, lines = parse_yaml(text_of(path), path.name)
     if not isinstance(data, dict):
         raise refusal(f"{path.name}:1", "the manifest holds no keys", "Start with a line like results: runs.csv")
     return data, Origin(root, path.name, lines)
@@ -78,7 +78,7 @@ def _manifest_in(folder: Path) -> Path:
     raise refusal(str(folder), f"this folder holds no {MANIFEST_NAME}", "Run reportgen init there to write one.")
 
 
-def _text_of(path: Path) -> str:
+def text_of(path: Path) -> str:
     try:
         if path.stat().st_size > MAX_MANIFEST_BYTES:
             raise refusal(path.name, "a manifest may have 4 MB at most", "Name result files under results.")

@@ -45,6 +45,11 @@ class Ablation(Model):
         leave_one_out = self.full is not None and bool(self.without) and not self.variants
         if not leave_one_out and not (len(self.variants) > 1 and self.full is None and not self.without):
             raise ValueError("this ablation is incomplete. Give full and without, or else two or more variants")
+        methods = [self.full, *self.without.values()]
+        if twice := [method for method in methods if methods.count(method) > 1]:
+            raise ValueError(
+                f'this ablation names "{twice[0]}" twice. Give each component the one method that lacks it'
+            )
         return self
 
     def components_of(self, variant: str) -> dict[str, str]:

@@ -14,6 +14,7 @@ from reportgen.procedures.run_contrasts import compare_runs, refused
 from reportgen.procedures.run_scores import estimate_runs, estimate_stated
 from reportgen.procedures.run_tests import wilcoxon
 from reportgen.procedures.strata import combine_contrasts, combine_scores
+from reportgen.procedures.weak_cells import flagged, flagged_average
 from reportgen.report.catalog import Metric
 from reportgen.stats.arrays import without_noise
 from reportgen.stats.student import mean_of
@@ -22,14 +23,14 @@ from reportgen.stats.student import mean_of
 def estimate(sample: Sample, request: Request) -> Score:
     match sample:
         case Runs():
-            return estimate_runs(sample, request)
+            return flagged(estimate_runs(sample, request), request.metric, sample)
         case Items():
-            return estimate_items(sample, request)
+            return flagged(estimate_items(sample, request), request.metric, sample)
         case Stated():
             return estimate_stated(sample)
         case Strata():
             parts = [estimate(member, _stratum(request, name)) for name, member in sample.members.items()]
-            return combine_scores(parts, list(sample.weights.values()))
+            return flagged_average(combine_scores(parts, list(sample.weights.values())), request.metric, parts)
         case Absent():
             return Score(value=None, caveats=(sample.reason,), reason=sample.reason)
     raise TypeError(f"no procedure estimates a {type(sample).__name__}")
@@ -38,13 +39,13 @@ def estimate(sample: Sample, request: Request) -> Score:
 def compare(a: Sample, b: Sample, request: Request) -> Contrast:
     """`a` minus `b`."""
     if isinstance(a, Runs) and isinstance(b, Runs):
-        return compare_runs(a, b, request)
+        return flagged(compare_runs(a, b, request), request.metric, a, b)
     if isinstance(a, Items) and isinstance(b, Items):
-        return compare_items(a, b, request)
+        return flagged(compare_items(a, b, request), request.metric, a, b)
     first, second = (side.strata if isinstance(side, Averaged) else side for side in (a, b))
     if isinstance(first, Strata) and isinstance(second, Strata) and first.weights == second.weights:
         parts = [compare(mine, second.members[name], _stratum(request, name)) for name, mine in first.members.items()]
-        return combine_contrasts(parts, list(first.weights.values()))
+        return flagged_average(combine_contrasts(parts, list(first.weights.values())), request.metric, parts)
     values = [unit_scores(side, request.metric) for side in (a, b)]
     value = float(values[0].mean() - values[1].mean()) if all(map(len, values)) else None
     return refused(Contrast(value=value), _why_untested(a, b))

@@ -11,6 +11,7 @@ Category = Literal[
 ]
 Role = Literal["ours", "baseline", "variant", "other"]
 
+
 PRIMARY = "primary"
 
 

@@ -101,6 +101,13 @@ def test_runs_without_ids_average_their_metrics_row_by_row():
     assert (found.value, found.sd, found.n) == pytest.approx((0.8, 0, 4))
 
 
+def test_listing_primary_sets_its_look_and_hides_its_parts():
+    rows = runs("a", A, "mcc", dataset="x") + runs("a", B, dataset="y")
+    report = analyze_rows(rows, metrics={"primary": {"percent": True}}, datasets={"x": {"metric": "mcc"}})
+    assert [each.key for each in report.findings] == ["a/x/primary", "a/y/primary"]
+    assert report.catalog.metric("primary", "y").print_scale == 100
+
+
 def test_members_whose_runs_differ_are_independent_strata():
     rows = runs("a", A, dataset="task1") + runs("a", B[:3], first_seed=7, dataset="task2")
     found = analyze_rows(rows, datasets={"avg": {"mean_of": "task*"}}).finding("a/avg/accuracy")

@@ -7,6 +7,7 @@ import numpy as np
 
 from reportgen.analyses.derivation import Derivation, request, score_finding
 from reportgen.analyses.suites.suite import FEWEST_DATASETS, FEWEST_RUNS, Suite
+from reportgen.analyses.suites.weak_cells import aggregate_caveats, median_caveats
 from reportgen.evidence.samples import Runs, Sample
 from reportgen.procedures.results import Score
 from reportgen.procedures.run_scores import FOLDS_CAVEAT
@@ -49,6 +50,7 @@ def _aggregates(suite: Suite, method: str, ends: tuple[float, float]) -> Iterato
     if all(draws) and any(len(each) > 1 for each in runs):
         asked = request(suite.setting, suite.scale.metric, suite.at("iqm", method))
         replicates = bootstrap_aggregates(runs, draws, *ends, asked.statistics.resamples, asked.rng())
+    weak = () if replicates is None else bootstrap_caveats(samples) or aggregate_caveats(runs, suite.scale.metric)
     counts = {"dataset": len(runs), "run": sum(map(len, runs))}
     for index, (statistic, value) in enumerate(zip(AGGREGATES, aggregates(runs, *ends).tolist(), strict=True)):
         if statistic == "optimality_gap" and not suite.scale.metric.sign:
@@ -58,7 +60,8 @@ def _aggregates(suite: Suite, method: str, ends: tuple[float, float]) -> Iterato
             score = replace(score, caveats=(NO_INTERVAL,))
         else:
             bounds = Replicates(replicates[:, index]).bounds
-            score = replace(score, interval="stratified_bootstrap", bounds=bounds, caveats=bootstrap_caveats(samples))
+            caveats = weak or (median_caveats(runs) if statistic == "median" else ())
+            score = replace(score, interval="stratified_bootstrap", bounds=bounds, caveats=caveats)
         metric = _GAP if statistic == "optimality_gap" else suite.scale.metric
         yield score_finding(suite.setting, suite.at(statistic, method), score, metric, samples)
 

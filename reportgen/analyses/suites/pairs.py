@@ -8,6 +8,7 @@ import numpy as np
 from reportgen.analyses.derivation import Derivation, difference_finding, family_of, request, score_finding
 from reportgen.analyses.suites.aggregates import NO_INTERVAL, bootstrap_caveats
 from reportgen.analyses.suites.suite import Suite
+from reportgen.analyses.suites.weak_cells import improvement_caveats
 from reportgen.evidence.samples import Cell, Floats
 from reportgen.procedures.choice import compare_across_datasets
 from reportgen.procedures.results import Score
@@ -79,5 +80,8 @@ def _improvement(suite: Suite, method: str, baseline: str, runs: dict[str, tuple
         rng, resamples = request(suite.setting, _CHANCE, at).rng(), suite.setting.study.statistics.resamples
         total = sum(bootstrap_improvement(*runs[name], draws[name], resamples, rng) for name in runs)
         bounds = Replicates(np.asarray(total) / len(runs)).bounds
-        score = replace(score, interval="stratified_bootstrap", bounds=bounds, caveats=bootstrap_caveats(samples))
+        weak = improvement_caveats(score.value or 0, [side for sides in runs.values() for side in sides])
+        score = replace(
+            score, interval="stratified_bootstrap", bounds=bounds, caveats=bootstrap_caveats(samples) or weak
+        )
     return score_finding(suite.setting, at, score, _CHANCE, samples)

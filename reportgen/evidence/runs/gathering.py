@@ -23,6 +23,9 @@ def gather_runs(table: ScoreTable, study: Study, problems: Problems) -> Evidence
         return evidence
     cells = list(cut_into_cells(table.frame, study.level_columns))
     guides = _guides(cells, table, study)
+    if study.curves.final.last != 1 and table.frame["step"].isna().all():
+        fact = "the results have no steps, so curves.final changes nothing"
+        problems.warn(study.place("curves", "final"), fact, "Name the step's column under columns.")
     for cell, rows in cells:
         if rows.first("is_cost"):
             evidence.costs[cell] = _Gatherer(cell, rows, Final(last=1), {}, problems).sample()

@@ -19,8 +19,10 @@ _METHODS_NAMED = 8
 def warn_of_failed_runs(evidence: Evidence, problems: Problems) -> None:
     failed: dict[str, dict[str, None]] = defaultdict(dict)
     places: dict[str, str] = {}
+    reported = {metric.name for metric in evidence.known_metrics if metric.reported}
     for cell, sample in evidence.scores.items():
-        if isinstance(sample, Runs) and sample.failed:
+        # A method may simply not log a metric that only serves to pick a configuration or a checkpoint.
+        if isinstance(sample, Runs) and sample.failed and (sample.ids or cell.metric in reported):
             failed[cell.method].update(dict.fromkeys(described(cell, run) for run in sample.failed))
             empty = (row.place for row in sample.source_rows() if row.value is None)
             places[cell.method] = places.get(cell.method) or next(empty, "")

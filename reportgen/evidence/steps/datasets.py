@@ -7,9 +7,9 @@ from reportgen.evidence.steps.averaging import mean_metric, mixed_metric
 from reportgen.evidence.steps.derived import derived_members, with_derived
 from reportgen.evidence.steps.primary import primary_parts, with_primary
 from reportgen.manifest import Study
-from reportgen.manifest.subjects import DatasetOptions
+from reportgen.manifest.subjects import DatasetOptions, MetricOptions
 from reportgen.problems import Problems, did_you_mean, quoted, refusal
-from reportgen.report.catalog import Dataset, Metric
+from reportgen.report.catalog import PRIMARY, Dataset, Metric
 
 
 def with_datasets(
@@ -36,8 +36,12 @@ def with_datasets(
                 study.place("datasets", name), fact, "Give one of them its metric, so that primary is averaged."
             )
     if primaries:
-        overall = mixed_metric(list(primaries.values()), "Score")
-        evidence = replace(evidence, known_metrics=(overall, *evidence.known_metrics))
+        options = (study.metrics or {}).get(PRIMARY) or MetricOptions()
+        primaries = {name: _styled(metric, options) for name, metric in primaries.items()}
+        overall = mixed_metric(list(primaries.values()), options.label or "Score")
+        alone = list(study.metrics or {}) == [PRIMARY]
+        others = (each.model_copy(update={"reported": False}) if alone else each for each in evidence.known_metrics)
+        evidence = replace(evidence, known_metrics=(overall, *others))
     names = _in_order(found, members, study)
     return evidence, tuple(
         _dataset(
@@ -52,6 +56,13 @@ def _primary(dataset: str, names: tuple[str, ...], metrics: dict[str, Metric], s
     if unknown := [name for name in names if name not in metrics]:
         raise refusal(place, f"no metric {quoted(unknown[0])} in the results", did_you_mean(unknown[0], metrics))
     return mean_metric([metrics[name] for name in names], "/".join(metrics[name].label for name in names), place)
+
+
+def _styled(metric: Metric, options: MetricOptions) -> Metric:
+    look: dict[str, object] = {} if options.digits is None else {"digits": options.digits}
+    if options.percent is not None and metric.range[1] == 1:
+        look |= {"percent": options.percent, "print_scale": 100.0 if options.percent else 1.0}
+    return metric.model_copy(update=look)
 
 
 def _in_order(found: list[str], members: dict[str, tuple[str, ...]], study: Study) -> list[str]:

@@ -15,6 +15,14 @@ Mention = tuple[str, str | None, KeyPath]
 def check_methods_and_datasets(methods: list[str], datasets: list[str], study: Study, problems: Problems) -> None:
     derived = [name for name, options in study.datasets.items() if options.mean_of]
     _check(_subjects(study), {"method": methods, "dataset": [*datasets, *derived]}, study, problems)
+    for name in (name for name, options in study.datasets.items() if options.reference == name):
+        problems.error(
+            study.place("datasets", name, "reference"), f"{quoted(name)} is its own reference", "Name another dataset."
+        )
+    for name in (name for name, options in study.methods.items() if not options.compare):
+        if name in (*study.ours, *study.baselines):
+            fact = f"{quoted(name)} has compare: false, so it is not tested although ours or baselines names it"
+            problems.warn(study.place("methods", name, "compare"), fact, "Remove one of the two.")
 
 
 def check_metrics_and_levels(catalog: Catalog, study: Study, problems: Problems) -> None:

@@ -15,6 +15,14 @@ from reportgen.problems import Problems, did_you_mean, quoted
 from reportgen.report.catalog import PRIMARY
 
 
+def as_the_files_see_it(study: Study) -> Study:
+    """`metrics` may list `primary` to set its look, but no file supplies it."""
+    if PRIMARY not in (study.metrics or {}) or not any(options.metric for options in study.datasets.values()):
+        return study
+    others = {name: options for name, options in (study.metrics or {}).items() if name != PRIMARY}
+    return study.model_copy(update={"metrics": others or None})
+
+
 def primary_parts(evidence: Evidence, study: Study, problems: Problems) -> dict[str, tuple[str, ...]]:
     """The metrics that make up each dataset's `primary`; empty where no dataset declares one."""
     if not any(options.metric for options in study.datasets.values()):

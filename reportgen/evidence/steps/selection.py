@@ -35,10 +35,10 @@ def with_selection(
         problems.raise_errors()
     choices = {
         _unconfigured(cell, select)._replace(metric=""): Choice(
-            candidates.get(contest) or {}, chosen[contest] or (), select.where.items() <= dict(cell.levels).items()
+            candidates[contest], chosen[contest] or (), select.where.items() <= dict(cell.levels).items()
         )
         for cell in evidence.scores
-        if (contest := _contest(cell, select)) in candidates
+        if (contest := _contest(cell, select)) in candidates and set(candidates[contest]) != {()}
     }
 
     def kept(cell: Cell) -> Iterator[Cell]:

@@ -48,14 +48,14 @@ def _sizes(evidence: Evidence, study: Study, problems: Problems) -> dict[str, fl
     entries = {(cell.dataset, cell.method, cell.size or 0.0) for cell in sized}
     for dataset, _, size in entries:
         methods_at[dataset][size] += 1
-    sizes = {}
+    sizes, pinned = {}, study.curves.size
     for dataset, counts in sorted(methods_at.items()):
         widest = max(counts, key=lambda size: (counts[size], size))
-        size = sizes[dataset] = study.curves.size if study.curves.size and study.curves.size in counts else widest
+        size = sizes[dataset] = pinned if pinned is not None and pinned in counts else widest
         absent = sorted(
             {method for name, method, _ in entries if name == dataset and (name, method, size) not in entries}
         )
-        if absent or study.curves.size not in (None, size):
+        if absent or pinned not in (None, size):
             on = f" on {quoted(dataset)}" if dataset else ""
             lack = f"leaves out {some_of(map(quoted, absent), 3)}" if absent else "differs from the one in curves.size"
             fact = f"the headline size{on} is {plain_number(size)}, which {lack}"
