@@ -17,10 +17,10 @@ def sheet_path(name: str) -> str:
 
 
 def sheet_files(document: Document) -> Files:
-    return {sheet_path(block.name): _csv(block) for block in document.walk() if isinstance(block, Sheet)}
+    return {sheet_path(block.name): csv_bytes(block) for block in document.walk() if isinstance(block, Sheet)}
 
 
-def _csv(sheet: Sheet) -> bytes:
+def csv_bytes(sheet: Sheet) -> bytes:
     text = io.StringIO()
     csv.writer(text).writerows(map(_field, row) for row in (sheet.header, *sheet.rows))
     return text.getvalue().encode()

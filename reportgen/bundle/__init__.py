@@ -1,0 +1,1 @@
+"""A study as one archive that can be read without reportgen, and checked with it: `pack` and `verify`."""

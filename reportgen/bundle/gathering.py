@@ -1,0 +1,183 @@
+"""Finds every file that a study reads, and gives it a place in the bundle.
+
+A source outside the study's folder moves to `outside/N/`. Only the fixed start of its path is replaced, so every
+placeholder and wildcard matches what it did before.
+"""
+
+import os
+import posixpath
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from reportgen.api import template_folder
+from reportgen.bundle.archive import is_safe_name
+from reportgen.bundle.bag import files_in
+from reportgen.bundle.layout import OUTSIDE, STUDY
+from reportgen.evidence.sources import Inputs
+from reportgen.evidence.sources.patterns import Match, find_files
+from reportgen.evidence.sources.rows import Kind
+from reportgen.manifest import Study
+from reportgen.problems import Problems, refusal
+from reportgen.report.report import InputFile
+from reportgen.resources import resource_folder
+
+_OPEN_SEGMENT = re.compile(r"\*|\{[^{}]+\}")
+_NAMED_BY_FOLDER = "lm-eval-samples"
+"""This reader may take the method from the name of a file's folder."""
+
+
+@dataclass
+class Gathered:
+    """Names are paths in the payload."""
+
+    files: dict[str, Path] = field(default_factory=dict)
+    """Name: where the file lies on this machine."""
+    folders: set[str] = field(default_factory=set)
+    paths: dict[str, str] = field(default_factory=dict)
+    """Each path of the manifest: what it becomes in the bundle."""
+    read_for: dict[Kind, set[str]] = field(default_factory=lambda: {"results": set(), "predictions": set()})
+    per_item: set[str] = field(default_factory=set)
+    """The files that a path of `predictions` matches, as against those read beside them."""
+
+
+def gather(study: Study) -> Gathered:
+    gatherer = _Gatherer(study)
+    for index in range(len(study.results)):
+        gatherer.add_source("results", index)
+    for index in range(len(study.predictions)):
+        gatherer.add_source("predictions", index)
+    gatherer.add_templates()
+    return gatherer.gathered
+
+
+class _Gatherer:
+    def __init__(self, study: Study) -> None:
+        self.gathered = Gathered()
+        self._study = study
+        self._root = _tidy(study.root)
+        self._homes: dict[Path, str] = {}
+
+    def add_source(self, kind: Kind, index: int) -> None:
+        inputs = Inputs(self._study, Problems())
+        source = inputs.read(kind, index).source
+        own = [file for file in inputs.files if file.role != "join"]
+        self._add_pattern(kind, source.path, own, is_join=False)
+        if source.join:
+            self._add_pattern(kind, source.join.path, [file for file in inputs.files if file.role == "join"], True)
+
+    def add_templates(self) -> None:
+        if (folder := template_folder(self._study)) is None or (written := self._study.templates) is None:
+            return
+        top = _tidy(folder)
+        anchor, home = self._home(top if top == self._root else top.parent)
+        self.gathered.folders.add(_name(folder, anchor, home))
+        for name in _templates_in(folder):
+            if not (folder / name).resolve().is_relative_to(folder.resolve()):
+                message = "this is a link to a file outside the templates folder"
+                raise refusal(f"{folder.name}/{name}", message, "Copy the file here.")
+            self._keep(_name(folder / name, anchor, home), folder / name)
+        self._move(written, _name(folder, anchor, home))
+
+    def _add_pattern(self, kind: Kind, pattern: str, read: Sequence[InputFile], is_join: bool) -> None:
+        matches = find_files(self._study.root, pattern, "", Problems())
+        located = dict(zip(read, _locations(read, matches, self._study.root), strict=True))
+        fixed, rest = self._parted(pattern)
+        start = _common([fixed, *(_tidy(location).parent for location in located.values())])
+        if any(file.format == _NAMED_BY_FOLDER and _tidy(at).parent == start for file, at in located.items()):
+            start = start if start == self._root else start.parent
+        anchor, home = self._home(start)
+        matched = {match.path for match in matches}
+        for file, location in located.items():
+            self._keep(name := _name(location, anchor, home), location)
+            self.gathered.read_for[kind].add(name)
+            if kind == "predictions" and not is_join and file.path in matched:
+                self.gathered.per_item.add(name)
+            if file.format == "mlflow" and _is_mlflow_run(location):
+                self.gathered.folders.add(f"{posixpath.dirname(name)}/metrics")
+        self._move(pattern, posixpath.join(_name(fixed, anchor, home), *rest))
+
+    def _parted(self, pattern: str) -> tuple[Path, list[str]]:
+        """The folder at which a path starts, and the segments after it."""
+        root = self._study.root
+        if not os.path.lexists(root / pattern):
+            pattern = os.path.expanduser(pattern.replace("\\", "/"))  # noqa: PTH111 - as find_files reads it
+        whole = _tidy(root / pattern)
+        if os.path.lexists(root / pattern):
+            return (whole, []) if whole == self._root else (whole.parent, [whole.name])
+        segments = Path(pattern).parts
+        cut = next(index for index, segment in enumerate(segments) if _OPEN_SEGMENT.search(segment))
+        return _tidy(root.joinpath(*segments[:cut])), list(segments[cut:])
+
+    def _home(self, start: Path) -> tuple[Path, str]:
+        """The folder on this machine that a folder of the payload stands for, and that folder."""
+        if start.is_relative_to(self._root):
+            return self._root, STUDY
+        return start, self._homes.setdefault(start, f"{OUTSIDE}/{len(self._homes) + 1}")
+
+    def _move(self, written: str, name: str) -> None:
+        """A path that already leads there stays as it was written."""
+        path = as_seen_from_study(name)
+        stays = ".." not in written.split("/") and posixpath.normpath(written) == posixpath.normpath(path)
+        self.gathered.paths[written] = written if stays and not written.startswith("~") else path
+
+    def _keep(self, name: str, location: Path) -> None:
+        if not is_safe_name(name):
+            fact = "this name cannot go into a bundle, since other systems would not read it back"
+            raise refusal(as_seen_from_study(name), fact, "Rename it, without backslashes or control characters.")
+        self.gathered.files[name] = location
+
+
+def as_seen_from_study(name: str) -> str:
+    """A path in the payload, relative to the manifest as written."""
+    top, _, rest = name.partition("/")
+    if top != STUDY:
+        return f"../{name}"
+    return f"./{rest}" if rest.startswith("~") else rest or "."
+
+
+def in_payload(path: str) -> str:
+    """The reverse."""
+    return posixpath.normpath(posixpath.join(STUDY, path))
+
+
+def _tidy(path: Path) -> Path:
+    """Links are not followed: a linked input keeps the name by which the study knows it."""
+    return Path(os.path.normpath(path))
+
+
+def _common(folders: Iterable[Path]) -> Path:
+    return Path(os.path.commonpath(set(folders)))
+
+
+def _name(location: Path, anchor: Path, home: str) -> str:
+    return posixpath.normpath(f"{home}/{_tidy(location).relative_to(anchor).as_posix()}")
+
+
+def _locations(files: Sequence[InputFile], matches: Sequence[Match], root: Path) -> list[Path]:
+    """A file that was not matched itself lies in a matched folder, or beside a match."""
+    known = {posixpath.dirname(match.path): Path(match.location).parent for match in matches}
+    known |= {match.path: Path(match.location) for match in matches}
+
+    def location(path: str) -> Path:
+        folder, name = posixpath.split(path)
+        return known.get(path) or (location(folder) / name if name else root)
+
+    return [location(file.path) for file in files]
+
+
+def _is_mlflow_run(location: Path) -> bool:
+    """MLflow's reader knows a run by its `metrics` folder, though that be empty, or unread as the run is deleted."""
+    return location.name == "meta.yaml" and (location.parent / "metrics").is_dir()
+
+
+def _templates_in(folder: Path) -> list[str]:
+    """Those in an output's folder and those that they name, since the folder may hold other things too."""
+    names = [name for name in files_in(folder) if not any(part.startswith(".") for part in name.split("/"))]
+    outputs = {path.name for path in resource_folder("templates").iterdir()}
+    kept = [name for name in names if name.partition("/")[0] in outputs]
+    for name in kept:
+        text = (folder / name).read_text(encoding="utf-8", errors="replace")
+        kept += [other for other in names if other not in kept and re.search(f"[\"']{re.escape(other)}[\"']", text)]
+    return sorted(kept)

@@ -1,0 +1,167 @@
+"""A study to a bundle. The report is computed from the copies that go into it, so it cannot rest on anything else."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from reportgen.api import template_folder
+from reportgen.bundle import layout
+from reportgen.bundle.archive import write_zip
+from reportgen.bundle.bag import seal, sha256_of, write_file
+from reportgen.bundle.companions import findings_csv, readme
+from reportgen.bundle.comparing import Comparison, stored
+from reportgen.bundle.environment import environment
+from reportgen.bundle.gathering import Gathered, as_seen_from_study, gather
+from reportgen.bundle.layout import Description, Withheld
+from reportgen.bundle.manifests import resolved_text, written_text
+from reportgen.bundle.printed import check_documents
+from reportgen.bundle.printed.record import record_of
+from reportgen.bundle.traces import warn_of_traces
+from reportgen.bundle.withholding import affected, recomputed_parts, without_item_rows
+from reportgen.document.compose import compose
+from reportgen.manifest import Study, load_study
+from reportgen.manifest.loading import MANIFEST_NAME
+from reportgen.outputs.registry import FORMATS, render
+from reportgen.pipeline import run
+from reportgen.problems import Problem, Problems, refusal
+from reportgen.progress import announce
+from reportgen.report.report import Report
+from reportgen.report.schemas import schema_text
+
+_ANOTHER_NAME = "Choose another name with --out."
+
+
+@dataclass(frozen=True)
+class Packed:
+    inputs: int
+    withheld: int
+    size: int
+    sha256: str
+    problems: tuple[Problem, ...]
+
+
+def pack(path: Path, out: Path, *, ours: Sequence[str] = (), anonymous: bool = False, withhold: bool = False) -> Packed:
+    """Writes `out` whole or not at all."""
+    _check_target(out)
+    if path.suffix.lower() == ".zip":
+        raise refusal(str(path), "this is an archive and not a study", "Name a manifest, its folder or a results file.")
+    study, problems = load_study(path, ours), Problems()
+    original = run(study).report
+    problems.extend(original.problems)
+    gathered = gather(study)
+    _refuse_to_replace(out, [study.root / study.origin.name, *gathered.files.values()])
+    hidden = _to_withhold(gathered, problems) if withhold else []
+    try:
+        with tempfile.TemporaryDirectory(prefix="reportgen-") as scratch:
+            bag = Path(scratch)
+            copy = _copied(study, gathered, bag / layout.PAYLOAD, ours, anonymous)
+            report = _recomputed(copy, original)
+            report = without_item_rows(report) if hidden else report
+            description = Description(
+                manifest=copy.origin.name,
+                ours=tuple(ours),
+                anonymous=anonymous,
+                folders=tuple(sorted(gathered.folders)),
+                made_with=environment(),
+                withheld=_withheld(bag / layout.PAYLOAD, hidden, report, copy),
+            )
+            kept = [f"{layout.STUDY}/{copy.origin.name}", *sorted(gathered.files.keys() - set(hidden))]
+            warn_of_traces(bag / layout.PAYLOAD, kept, study.authors if anonymous else None, problems)
+            _fill(bag, copy, report, description, problems)
+            _publish(bag, description, out)
+    except OSError as error:
+        fact = f"the bundle could not be written ({(error.strerror or str(error)).lower()})"
+        raise refusal(str(out), fact, "Check permissions and free space, here and in the temporary folder.") from None
+    return Packed(len(report.inputs) - len(hidden), len(hidden), out.stat().st_size, sha256_of(out), tuple(problems))
+
+
+def _check_target(out: Path) -> None:
+    if out.is_dir():
+        raise refusal(str(out), "this is a folder", "Name a file, as in --out study.zip.")
+    if out.suffix.lower() != ".zip":
+        raise refusal(str(out), "a bundle is a zip file, and this name does not end in .zip", _ANOTHER_NAME)
+
+
+def _refuse_to_replace(out: Path, inputs: Sequence[Path]) -> None:
+    if out.exists() and any(map(out.samefile, inputs)):
+        raise refusal(str(out), "this is an input of the study, and the bundle would replace it", _ANOTHER_NAME)
+
+
+def _to_withhold(gathered: Gathered, problems: Problems) -> list[str]:
+    for name in sorted(gathered.per_item & gathered.read_for["results"]):
+        fact = "this file is read both as predictions and as results, so it cannot be withheld"
+        raise refusal(as_seen_from_study(name), fact, "Put the scores of runs in a file of their own.")
+    if not gathered.read_for["predictions"]:
+        problems.warn("--withhold", "the study has no predictions, so nothing is withheld")
+    return sorted(gathered.read_for["predictions"] - gathered.read_for["results"])
+
+
+def _copied(study: Study, gathered: Gathered, payload: Path, ours: Sequence[str], anonymous: bool) -> Study:
+    announce("copying the inputs")
+    for folder in gathered.folders:
+        (payload / folder).mkdir(parents=True, exist_ok=True)
+    for name, location in gathered.files.items():
+        (payload / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(location, payload / name)
+    manifest = payload / layout.STUDY / (study.origin.name or MANIFEST_NAME)
+    write_file(manifest, written_text(study, gathered.paths, anonymous))
+    return load_study(manifest, ours)
+
+
+def _recomputed(copy: Study, original: Report) -> Report:
+    report = run(copy).report
+    if (report.findings, report.claims) != (original.findings, original.claims):
+        reports = (recomputed_parts(stored(each)) for each in (original, report))
+        # Wording is passed over, since a caveat may name a file that has moved.
+        for deviation in Comparison(same_release=False, tolerance=0).deviations(*reports):
+            raise refusal(
+                copy.origin.name,
+                f"the copies of the inputs give another report than the originals ({deviation})",
+                "If a job is still writing to them, bundle again once it has finished.",
+            )
+    return report
+
+
+def _withheld(payload: Path, names: Sequence[str], report: Report, study: Study) -> Withheld:
+    """Takes the files out of the payload."""
+    hashes = {name: sha256_of(payload / name) for name in names}
+    for name in names:
+        (payload / name).unlink()
+    return Withheld(files=hashes, affects=affected(report, study) if names else {})
+
+
+def _fill(bag: Path, study: Study, report: Report, description: Description, problems: Problems) -> None:
+    overrides = template_folder(study)
+    outputs = render(report, FORMATS, problems, overrides=overrides)
+    record = record_of(compose(report), report)
+    files: dict[str, bytes | str] = {
+        layout.DESCRIPTION: description.model_dump_json(indent=1) + "\n",
+        layout.RESOLVED: resolved_text(study),
+        layout.FINDINGS: findings_csv(report),
+        layout.PRINTED: record.model_dump_json() + "\n",
+        f"{layout.SCHEMAS}/manifest.schema.json": schema_text("manifest"),
+        f"{layout.SCHEMAS}/report.schema.json": schema_text("report"),
+        **{f"{layout.BUILD}/{name}": content for name, content in outputs.items()},
+    }
+    payload = bag / layout.PAYLOAD
+    for name, content in files.items():
+        write_file(payload / name, content)
+    write_file(bag / layout.README, readme(report, description, (payload / layout.OUTSIDE).is_dir()))
+    for mismatch in check_documents(payload, report, overrides).mismatches[:1]:
+        remedy = "Have your templates print numbers as they are given." if overrides else ""
+        problems.warn(mismatch.place, f"verify will say that this differs: {mismatch.fact}", remedy)
+    seal(bag, report.generator)
+
+
+def _publish(bag: Path, description: Description, out: Path) -> None:
+    announce("writing the archive")
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".reportgen-", dir=out.parent) as beside:
+        unfinished = Path(beside, "unfinished")
+        write_zip(bag, [f"{layout.PAYLOAD}/{folder}" for folder in description.folders], unfinished)
+        with unfinished.open("rb+") as stream:
+            os.fsync(stream.fileno())
+        unfinished.replace(out)

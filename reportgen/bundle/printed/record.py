@@ -1,0 +1,133 @@
+"""printed.json: the tables and sentences of a Document, each number with the field of the finding that it shows."""
+
+import dataclasses
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from reportgen.bundle.printed.digits import is_blunt, numeric_fields, power_of
+from reportgen.document.figures import Figure
+from reportgen.document.nodes import Document
+from reportgen.document.tables import Cell, NumberCell, Sheet, Table
+from reportgen.document.text import Inline, Number, Ref, plain
+from reportgen.report.base import Record, optional
+from reportgen.report.report import Report
+
+
+class Source(Record):
+    """Says that `digits` are this field of this finding, times ten to this power."""
+
+    digits: str
+    key: str
+    field: str
+    power: int = 0
+    signed: bool = True
+
+
+class PrintedCell(Record):
+    text: str
+    is_number: bool = False
+    bold: bool = False
+    marks: str = optional("")
+    key: str = optional("")
+    sources: tuple[Source, ...] = optional(())
+
+
+class PrintedTable(Record):
+    id: str
+    stub: int
+    """How many leading cells name a row."""
+    in_latex: bool
+    groups: tuple[tuple[tuple[PrintedCell, ...], ...], ...]
+
+    @property
+    def rows(self) -> list[tuple[PrintedCell, ...]]:
+        return [row for group in self.groups for row in group]
+
+
+class Sentence(Record):
+    text: str
+    sources: tuple[Source, ...] = optional(())
+
+
+class Printed(Record):
+    tables: tuple[PrintedTable, ...]
+    sentences: tuple[Sentence, ...]
+    cited: dict[str, int]
+    """Finding key: the power of ten by which numbers.tex scales it."""
+
+
+def record_of(document: Document, report: Report) -> Printed:
+    @cache
+    def fields_of(key: str) -> dict[str, float]:
+        return dict(numeric_fields(report.finding(key).model_dump())) if key in keys else {}
+
+    def sources(key: str, *shown: tuple[str, str]) -> tuple[Source, ...]:
+        found = (_source(digits, key, fields_of(key), likely) for likely, digits in shown if digits)
+        return tuple(filter(None, found))
+
+    def cell_of(cell: Cell) -> PrintedCell:
+        if not isinstance(cell, NumberCell):
+            return PrintedCell(text=plain(cell.text))
+        low, high = cell.interval or ("", "")
+        return PrintedCell(
+            text=cell.value + (f" ± {cell.sd}" if cell.sd else "") + (f" [{low}, {high}]" if cell.interval else ""),
+            is_number=True,
+            bold=cell.best and bool(cell.value),
+            marks="".join(cell.marks),
+            key=cell.key,
+            sources=sources(cell.key, ("value", cell.value), ("sd", cell.sd), ("low", low), ("high", high)),
+        )
+
+    def sentence_of(rich: tuple[Inline, ...]) -> Sentence:
+        numbers = (part for part in rich if isinstance(part, Number))
+        found = tuple(source for part in numbers for source in sources(part.key, ("value", part.text)))
+        return Sentence(text=plain(tuple(" ¶ " if isinstance(part, Ref) else part for part in rich)), sources=found)
+
+    keys = {finding.key for finding in report.findings}
+    tables = [
+        PrintedTable(
+            id=table.id,
+            stub=table.stub,
+            in_latex=table.for_paper and bool(table.columns),
+            groups=tuple(tuple(tuple(map(cell_of, row)) for row in group.rows) for group in table.groups),
+        )
+        for table in document.walk()
+        if isinstance(table, Table)
+    ]
+    texts = dict.fromkeys(rich for rich in _running_text(document) if any(map(str.isdigit, plain(rich))))
+    return Printed(tables=tuple(tables), sentences=tuple(map(sentence_of, texts)), cited=_powers(document, report))
+
+
+def _source(digits: str, key: str, fields: dict[str, float], likely: str) -> Source | None:
+    """None for a number that was worked out from a finding, such as the inverse of a ratio."""
+    for name in sorted(fields, key=lambda name: name != likely):
+        for signed in (True, False) if fields[name] < 0 else (True,):
+            if (power := power_of(digits, fields[name], signed=signed, any_scale=name == likely)) is not None:
+                return Source(digits=digits, key=key, field=name, power=power, signed=signed)
+    return None
+
+
+def _powers(document: Document, report: Report) -> dict[str, int]:
+    powers = {}
+    for key, texts in document.numbers.items():
+        finding = report.finding(key)
+        pairs = [(texts[name], getattr(finding, name)) for name in ("value", "high", "low", "sd") if name in texts]
+        pairs.sort(key=lambda pair: is_blunt(pair[0]))
+        if pairs and (power := power_of(*pairs[0])) is not None:
+            powers[key] = power
+    return powers
+
+
+def _running_text(node: Any) -> Iterator[tuple[Inline, ...]]:
+    """Every paragraph, caption, note and alternative text, wherever the Document keeps it."""
+    if isinstance(node, str):
+        yield (node,)
+    elif isinstance(node, tuple) and node and all(isinstance(part, Inline) for part in node):
+        yield node
+    elif isinstance(node, tuple):
+        yield from (rich for part in node for rich in _running_text(part))
+    elif dataclasses.is_dataclass(node) and not isinstance(node, Sheet):
+        skipped = {Table: ("groups",), Figure: ("panels",)}.get(type(node), ())
+        parts = (getattr(node, each.name) for each in dataclasses.fields(node) if each.name not in skipped)
+        yield from (rich for part in parts for rich in _running_text(part))

@@ -1,0 +1,229 @@
+"""Whether a bundle's tables follow from its inputs: hashes, then the report, then the documents."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from reportgen.api import template_folder
+from reportgen.audit.gaps import judge_gaps
+from reportgen.audit.standard import judge_standard
+from reportgen.bundle import layout
+from reportgen.bundle.bag import files_in, sha256_of
+from reportgen.bundle.comparing import Comparison, Deviation, Stored, stored
+from reportgen.bundle.environment import changed_versions, environment, is_same_release
+from reportgen.bundle.gathering import in_payload
+from reportgen.bundle.mismatch import Mismatch
+from reportgen.bundle.opening import REPORT, Escape, Opened, opened
+from reportgen.bundle.printed import check_documents
+from reportgen.bundle.redrawing import redraw
+from reportgen.bundle.withholding import independent_scores, is_excused, recomputed_parts, run_on_results_alone
+from reportgen.pipeline import run
+from reportgen.problems import StudyError, counted, quoted, some_of
+from reportgen.progress import announce
+from reportgen.readers.columns import clean_text
+
+Result = Literal["identical", "rounding", "differs", "withheld", "skipped"]
+
+TOLERANCE = 1e-6
+"""Under other versions. An iterative fit agrees to about the square root of a float's precision."""
+SAME_VERSIONS_TOLERANCE = 1e-9
+"""Processors differ in the order in which they add."""
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    result: Result
+    detail: str = ""
+    mismatches: tuple[Mismatch, ...] = ()
+
+
+@dataclass
+class Verification:
+    other_versions: list[str]
+    checks: list[Check] = field(default_factory=list)
+    limits: list[str] = field(default_factory=list)
+    """Sentences on what could not be checked."""
+
+    @property
+    def result(self) -> Result:
+        results = {check.result for check in self.checks}
+        ranked: tuple[Result, ...] = ("differs", "withheld", "rounding")
+        return next((result for result in ranked if result in results), "identical")
+
+
+def verify(path: Path) -> Verification:
+    """Raises StudyError for an archive that is no bundle, is unsafe, or is too new."""
+    with opened(path) as bundle:
+        return _Verifier(bundle).run()
+
+
+class _Verifier:
+    def __init__(self, bundle: Opened) -> None:
+        self._bundle = bundle
+        self._withheld = bundle.description.withheld
+        then, now = bundle.description.made_with, environment()
+        self._same_release = is_same_release(then, now)
+        self._found = Verification(changed_versions(then, now))
+        tolerance = TOLERANCE if self._found.other_versions else SAME_VERSIONS_TOLERANCE
+        self._comparison = Comparison(self._same_release, tolerance)
+
+    def run(self) -> Verification:
+        bundle = self._bundle
+        self._add("Hashes", counted(len(files_in(bundle.bag)), "file"), bundle.broken_seals)
+        if self._attempt("Report", self._read) and self._attempt("Report", self._check_report):
+            if any(
+                check.result == "differs" and check.name in ("Findings", "Verdicts", "Other fields")
+                for check in self._found.checks
+            ):
+                self._found.checks.append(Check("Documents", "skipped", "they are made from a report that differs"))
+            else:
+                self._attempt("Documents", self._check_documents)
+        return self._found
+
+    def _add(self, name: str, detail: str, mismatches: list[Mismatch], otherwise: Result = "identical") -> None:
+        result = "differs" if mismatches else otherwise
+        self._found.checks.append(Check(name, result, detail, tuple(mismatches)))
+
+    def _attempt(self, name: str, step: Callable[[], None]) -> bool:
+        """What reportgen wrote it can read, so a bundle on which a step fails has been changed."""
+        try:
+            step()
+        except StudyError as error:
+            if isinstance(error, Escape) or any("format version" in each.message for each in error.problems):
+                raise
+            scratch = f"{self._bundle.bag}/"
+            faults = [Mismatch(each.place.replace(scratch, ""), each.message) for each in error.problems]
+            self._add(name, "it cannot be made again", faults)
+        except (LookupError, ValueError, TypeError, AttributeError, ArithmeticError, StopIteration, OSError) as error:
+            fault = Mismatch(
+                f"{layout.PAYLOAD}/{REPORT}", f"it does not fit the rest ({type(error).__name__}: {error})"
+            )
+            self._add(name, "it cannot be made again", [fault])
+        else:
+            return True
+        return False
+
+    def _read(self) -> None:
+        bundle = self._bundle
+        self._add("Manifest", "as written, as resolved and as reported", list(self._manifest_mismatches()))
+        present = len(bundle.report.inputs) - len(self._withheld.files)
+        detail = counted(present, "file") + (
+            f", and {len(self._withheld.files):,} withheld" if self._withheld.files else ""
+        )
+        self._add("Inputs", detail, list(self._input_mismatches()))
+
+    def _manifest_mismatches(self) -> Iterator[Mismatch]:
+        """Another release may have other defaults, so there only what the author wrote is compared."""
+        bundle = self._bundle
+        resolved = bundle.study.model_dump(mode="json")
+        written = bundle.written.model_dump(mode="json", exclude_unset=not self._same_release)
+        reported = bundle.stored_report["study"]
+        declared = bundle.study.declarations().model_dump(mode="json")
+        place = f"{layout.PAYLOAD}/{layout.STUDY}/{bundle.description.manifest}"
+        for name, old, new in ((place, written, resolved), (f"{layout.PAYLOAD}/{REPORT}", reported, declared)):
+            for each in Comparison(self._same_release, 0).deviations({"study": old}, {"study": new}):
+                fact = f"{each.field} is {each.shown[0]} here, and {each.shown[1]} in {layout.RESOLVED}"
+                yield Mismatch(name, fact)
+
+    def _input_mismatches(self) -> Iterator[Mismatch]:
+        payload = self._bundle.payload
+        present = {_as_reported(name): payload / name for name in files_in(payload)}
+        withheld = {_as_reported(name): digest for name, digest in self._withheld.files.items()}
+        for file in self._bundle.report.inputs:
+            name = _as_reported(in_payload(file.path))
+            digest = sha256_of(present[name]) if name in present else withheld.get(name)
+            if name not in present and (digest is None or file.role == "results"):
+                yield Mismatch(f"{layout.PAYLOAD}/{name}", "the report was made from this file, and it is missing")
+            elif digest != file.sha256:
+                yield Mismatch(f"{layout.PAYLOAD}/{name}", "this is not the file from which the report was made")
+        if withheld and not self._bundle.study.predictions:
+            yield Mismatch(
+                f"{layout.PAYLOAD}/{layout.DESCRIPTION}", "it lists withheld predictions, and there are none"
+            )
+
+    def _check_report(self) -> None:
+        announce("recomputing")
+        archived = {part: value for part, value in self._bundle.stored_report.items() if part != "study"}
+        deviations = self._without_predictions(archived) if self._withheld.files else self._in_full(archived)
+        for name, parts in (("Findings", ("findings",)), ("Verdicts", ("claims", "standard", "gaps"))):
+            own = [each for each in deviations if each.part in parts]
+            deviations = [each for each in deviations if each.part not in parts]
+            self._add_parts(name, parts, own, archived)
+        rest = [each for each in deviations if each.part != "inputs" or not each.field]
+        if rest:
+            self._add("Other fields", "of report.json", _mismatches(rest))
+        if added := 0 if self._withheld.files else self._comparison.added:
+            self._found.limits.append(f"This release makes {counted(added, 'finding')} that the bundle does not have.")
+
+    def _in_full(self, archived: Stored) -> list[Deviation]:
+        recomputed = stored(run(self._bundle.study).report)
+        del recomputed["study"]
+        return list(self._comparison.deviations(archived, recomputed))
+
+    def _without_predictions(self, archived: Stored) -> list[Deviation]:
+        """The standard and the gaps need only the findings, so they are judged again from the archived ones."""
+        report, alone = self._bundle.report, run_on_results_alone(self._bundle.study)
+        rest = recomputed_parts(stored(alone.report) if alone else None)
+        independent = independent_scores(report)
+        found = self._comparison.deviations(recomputed_parts(archived), rest)
+        deviations = [each for each in found if not is_excused(each, self._withheld, independent)]
+        statuses = {"standard": judge_standard(report), "gaps": judge_gaps(report)}
+        judged = {part: [{"id": each.id, "status": each.status} for each in own] for part, own in statuses.items()}
+        told = {part: [{"id": each["id"], "status": each["status"]} for each in archived[part]] for part in judged}
+        return [*deviations, *self._comparison.deviations(told, judged)]
+
+    def _add_parts(self, name: str, parts: tuple[str, ...], deviations: list[Deviation], archived: Stored) -> None:
+        total = sum(len(archived.get(part, ())) for part in parts)
+        unchecked = sum(len(self._withheld.affects.get(part, ())) for part in parts) if self._withheld.files else 0
+        rounded = sum(part in parts for part, _ in self._comparison.rounded)
+        wrong = len({(each.part, each.entry) for each in deviations})
+        if wrong:
+            self._add(name, f"{wrong:,} of {total:,}", _mismatches(deviations))
+        elif unchecked:
+            others = f"; the other {total - unchecked:,} agree" if total > unchecked else ""
+            self._add(name, f"{unchecked:,} of {total:,}{others}", [], "withheld")
+        elif rounded:
+            self._add(name, f"{rounded:,} of {total:,}, to a relative {self._comparison.tolerance:g}", [], "rounding")
+        else:
+            self._add(name, f"all {total:,}", [])
+
+    def _check_documents(self) -> None:
+        announce("checking the documents")
+        bundle, limits = self._bundle, self._found.limits
+        overrides = template_folder(bundle.study)
+        read = check_documents(bundle.payload, bundle.report, overrides)
+        mismatches, undrawn = redraw(bundle, not self._found.other_versions) if self._same_release else ([], [])
+        told = {each.place.partition(":")[0] for each in read.mismatches}
+        mismatches = [*read.mismatches, *(each for each in mismatches if each.place.partition(":")[0] not in told)]
+        how = "made again and compared byte for byte" if self._same_release else "by their numbers, bold and marks"
+        self._add("Documents", how, mismatches)
+        if not self._same_release:
+            limits.append(
+                "Another release made this bundle, so wording, layout, report.pdf and the figures are covered only by "
+                f"their hashes. To check them too, verify with reportgen {bundle.description.made_with.reportgen}."
+            )
+        if undrawn:
+            limits.append(
+                f"The drawings in {counted(len(undrawn), 'file')} come out otherwise with the libraries or fonts here, "
+                f"and are covered only by their hashes: {some_of(undrawn, 3)}."
+            )
+        if overrides and (names := files_in(overrides)):
+            limits.append(
+                f"The authors' own templates shaped the documents: {some_of(map(quoted, names), 3)}. The numbers in "
+                "their text were checked, but a template can add words of its own, or change what a page shows."
+            )
+        if read.rearranged:
+            limits.append(
+                f"A template rearranged {counted(len(read.rearranged), 'table')}. Their numbers were checked, but not "
+                f"the cells that they stand in: {some_of(read.rearranged, 3)}."
+            )
+
+
+def _as_reported(name: str) -> str:
+    return "/".join(map(clean_text, name.split("/")))
+
+
+def _mismatches(deviations: list[Deviation]) -> list[Mismatch]:
+    return [Mismatch(f"{layout.PAYLOAD}/{REPORT}", str(each)) for each in deviations]

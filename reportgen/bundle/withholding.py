@@ -1,0 +1,123 @@
+"""A report without its item rows, and what can still be recomputed without the files that held them."""
+
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from reportgen.bundle.comparing import ABSENT, Comparison, Deviation, Stored, stored
+from reportgen.bundle.layout import Withheld
+from reportgen.manifest import Study
+from reportgen.manifest.origin import KeyPath, Origin
+from reportgen.pipeline import Outcome, run
+from reportgen.problems import Problem, StudyError
+from reportgen.report.findings import PER_ITEM_SERIES
+from reportgen.report.report import Report
+
+_NAMED_ITEMS = re.compile(r"(left out of the scores: [\d,]+ items? [^(]*?) \(.*\)", re.DOTALL)
+_RECOMPUTED_PARTS = ("findings", "claims")
+_LISTS_OF_NAMES = ("ours", "baselines", "methods", "datasets", "metrics", "costs", "factors")
+_LISTS_OF_BLOCKS = ("claims", "ablations", "quoted")
+_MOST_TRIES = 12
+
+
+def without_item_rows(report: Report) -> Report:
+    dropped = {each.key for each in report.findings if (each.analysis, each.statistic) in PER_ITEM_SERIES}
+    gaps = [
+        gap.model_copy(update={"evidence": tuple(key for key in gap.evidence if key not in dropped)})
+        for gap in report.gaps
+    ]
+    return report.model_copy(
+        update={
+            "findings": tuple(each for each in report.findings if each.key not in dropped),
+            "gaps": tuple(gaps),
+            "problems": tuple(map(_without_item_ids, report.problems)),
+        }
+    )
+
+
+def _without_item_ids(problem: Problem) -> Problem:
+    return replace(problem, message=_NAMED_ITEMS.sub(r"\1", problem.message))
+
+
+@dataclass(frozen=True)
+class _Tracing(Origin):
+    """Gives each key of the manifest a place of its own, so that an error leads back to its key."""
+
+    keys: dict[str, KeyPath] = field(default_factory=dict)
+
+    def place(self, path: KeyPath) -> str:
+        self.keys[repr(path)] = path
+        return repr(path)
+
+
+def run_on_results_alone(study: Study) -> Outcome | None:
+    """The study less its predictions, and less each method, metric, claim and so on that only they supply."""
+    data = study.model_dump(exclude={"predictions", "groups", "error_costs", "tables"})
+    origin = _Tracing(study.root, study.origin.name)
+    for _ in range(_MOST_TRIES if study.results else 0):
+        try:
+            return run(Study.model_validate(data).located(origin))
+        except StudyError as error:
+            if not _drop(data, [origin.keys.get(problem.place, ()) for problem in error.problems]):
+                break
+    return None
+
+
+def _drop(data: dict[str, Any], paths: Iterable[KeyPath]) -> bool:
+    """Whether there was anything to drop."""
+    faulty = {path[:2] for path in paths if path and path[0] in data and path[0] != "results"}
+    for key in {str(path[0]) for path in faulty}:
+        entries = {path[1] for path in faulty if path[0] == key and len(path) > 1}
+        if not entries or key not in (*_LISTS_OF_NAMES, *_LISTS_OF_BLOCKS):
+            del data[key]
+        elif isinstance(data[key], dict):
+            data[key] = {name: each for name, each in data[key].items() if name not in entries} or None
+        else:
+            data[key] = [each for index, each in enumerate(data[key]) if index not in entries]
+    return bool(faulty)
+
+
+def recomputed_parts(report: Stored | None) -> Stored:
+    """All else in a report speaks of the study as a whole."""
+    return {part: report.get(part, []) if report else [] for part in _RECOMPUTED_PARTS}
+
+
+def affected(report: Report, study: Study) -> dict[str, dict[str, list[str]]]:
+    """What comes out otherwise without the predictions: their own findings, and such things as a p-value that was
+    corrected in one family with theirs."""
+    alone = run_on_results_alone(study)
+    rest = recomputed_parts(stored(alone.report) if alone else None)
+    found: dict[str, dict[str, list[str]]] = {}
+    for each in Comparison(same_release=True, tolerance=0).deviations(recomputed_parts(stored(report)), rest):
+        if each.field or each.archived is not ABSENT:
+            fields = found.setdefault(each.part, {}).setdefault(each.entry, [])
+            if each.field and (name := each.field.partition(".")[0]) not in fields:
+                fields.append(name)
+    # A verdict that is the same by chance has not been checked.
+    unsure = found.get("findings", {})
+    claims = [each.id for each in report.claims if any(key in unsure for key in each.evidence)]
+    return found | {"claims": {name: [] for name in (*found.get("claims", {}), *claims)}}
+
+
+def is_excused(deviation: Deviation, withheld: Withheld, independent: Collection[str]) -> bool:
+    if deviation.archived is ABSENT and not deviation.field:
+        return deviation.entry not in independent
+    fields = withheld.affects.get(deviation.part, {}).get(deviation.entry)
+    name = deviation.field.partition(".")[0]
+    if fields is None or (deviation.entry in independent and name in ("value", "sd", "low", "high", "n")):
+        return False
+    return not fields or name in fields
+
+
+def independent_scores(archived: Report) -> set[str]:
+    """Means of runs, which no predictions can bear on, whatever the bundle says of itself."""
+    if archived.study.select:
+        return set()
+    derived = {dataset.name for dataset in archived.catalog.datasets if dataset.members or dataset.primary}
+    return {
+        each.key
+        for each in archived.findings
+        if each.analysis == "summary" and each.dataset not in derived
+        if (counts := getattr(each, "counts", {})) and counts.keys() <= {"run", "fold"}
+    }
