@@ -7,6 +7,8 @@ import typer
 from reportgen.cli.build import build
 from reportgen.cli.bundle import bundle
 from reportgen.cli.check import check
+from reportgen.cli.diff import diff
+from reportgen.cli.explain import explain
 from reportgen.cli.init import init
 from reportgen.cli.schema import schema
 from reportgen.cli.terminal import print_problems
@@ -16,7 +18,7 @@ from reportgen.version import __version__
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 
-for command in (build, check, init, bundle, verify, schema):
+for command in (build, check, init, explain, diff, bundle, verify, schema):
     app.command()(command)
 
 

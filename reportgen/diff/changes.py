@@ -1,0 +1,156 @@
+"""The changes themselves, one to a line."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from reportgen.diff.side import Side
+from reportgen.problems import some_of
+from reportgen.report.findings import Difference, Finding
+from reportgen.report.report import Report
+
+_FIELDS = ("sd", "interval", "n", "p", "effect", "median", "share", "wins", "ties", "losses")
+_FIRST = ("summary", "comparison", "ablation", "suite")
+
+
+@dataclass(frozen=True)
+class Changes:
+    verdicts: list[str]
+    significance: list[str]
+    best: list[str]
+    numbers: list[str]
+    added: list[str]
+    removed: list[str]
+    inputs: list[str]
+    manifest: list[str]
+    unseen: int
+    """Findings whose value moved by too little to print."""
+
+    @property
+    def changes_conclusions(self) -> bool:
+        return bool(self.verdicts or self.significance or self.best)
+
+    def __bool__(self) -> bool:
+        return self.changes_conclusions or any((self.numbers, self.added, self.removed, self.inputs, self.manifest))
+
+
+def compare(old_report: Report, new_report: Report) -> Changes:
+    old, new = Side(old_report), Side(new_report)
+    shared = [(old.findings[name], finding) for name, finding in new.findings.items() if name in old.findings]
+    shared.sort(key=lambda pair: _FIRST.index(pair[1].analysis) if pair[1].analysis in _FIRST else len(_FIRST))
+    moves = [_move(was, now, old.printed(was), new.printed(now)) for was, now in shared]
+    return Changes(
+        verdicts=list(_verdicts(old_report, new_report)),
+        significance=[*_tests(shared, old, new), *_daggers(old, new)],
+        best=list(_best(old, new)),
+        numbers=list(filter(None, moves)),
+        added=list(_only_in(new, old)),
+        removed=list(_only_in(old, new)),
+        inputs=list(_inputs(old_report, new_report)),
+        manifest=list(_settings(*(each.study.model_dump(mode="json") for each in (old_report, new_report)))),
+        unseen=sum(not move and was.value != now.value for move, (was, now) in zip(moves, shared, strict=True)),
+    )
+
+
+def _verdicts(old: Report, new: Report) -> Iterator[str]:
+    def statuses(report: Report) -> dict[str, str]:
+        claims = {f"claim {claim.id}": claim.verdict for claim in report.claims}
+        places = {
+            f"claim {claim.id}, at {', '.join(place.at.values())}": place.verdict
+            for claim in report.claims
+            for place in claim.places
+            if place.at
+        }
+        standard = {f"standard {each.id}": each.status for each in report.standard}
+        return {**claims, **places, **standard, **{f"gap {gap.id}": gap.status for gap in report.gaps}}
+
+    was, now = statuses(old), statuses(new)
+    for name in sorted(was | now, key=lambda name: not name.startswith("claim")):
+        if was.get(name) != now.get(name):
+            yield f"{name}: " + " → ".join(each.get(name, "absent").replace("_", " ") for each in (was, now))
+
+
+def _outcome(test: Difference) -> str:
+    if not test.significant:
+        return "not significant" if test.p is not None else "not tested"
+    return {True: "significantly better", False: "significantly worse", None: "significant"}[test.better]
+
+
+def _tests(shared: list[tuple[Any, Any]], old: Side, new: Side) -> Iterator[str]:
+    for was, now in shared:
+        is_test = isinstance(was, Difference) and isinstance(now, Difference)
+        if is_test and (was.significant or now.significant) and _outcome(was) != _outcome(now):
+            p = " → ".join(side.printed(test).get("p", "none") for side, test in ((old, was), (new, now)))
+            yield f"{now.key}: {_outcome(was)} → {_outcome(now)} (p {p})"
+
+
+def _daggers(old: Side, new: Side) -> Iterator[str]:
+    for name, mark in new.daggers.items():
+        if old.daggers.get(name, mark) != mark:
+            yield f"{new.findings[name].key}: {old.daggers[name] or 'no mark'} → {mark or 'no mark'} in the tables"
+
+
+def _best(old: Side, new: Side) -> Iterator[str]:
+    def named(leaders: dict[str, str]) -> str:
+        return f"{some_of(leaders)} ({next(iter(leaders.values()))})"
+
+    for place, leaders in new.best.items():
+        if place in old.best and old.best[place].keys() != leaders.keys():
+            yield f"{place}: {named(old.best[place])} → {named(leaders)}"
+
+
+def _move(was: Finding, now: Finding, before: Mapping[str, str], after: Mapping[str, str]) -> str:
+    """Empty where the finding prints as it did."""
+    moved = [name for name in _FIELDS if before.get(name) != after.get(name)]
+    first, last = before.get("value", "none"), after.get("value", "none")
+    if not moved and first == last and was.key == now.key:
+        return ""
+    value = f"{first} → {last}" if first != last else f"still {last}"
+    others = [f"{name} {before.get(name, 'none')} → {after.get(name, 'none')}" for name in moved]
+    return "; ".join([f"{now.key}: {value}", *others, *([f"its key was {was.key}"] if was.key != now.key else [])])
+
+
+def _only_in(side: Side, other: Side) -> Iterator[str]:
+    for name, finding in side.findings.items():
+        if name not in other.findings:
+            outcome = f", {_outcome(finding)}" if isinstance(finding, Difference) else ""
+            yield f"{finding.key}: {side.printed(finding).get('value', 'no value')}{outcome}"
+
+
+def _inputs(old: Report, new: Report) -> Iterator[str]:
+    """A file that has only moved, as into a bundle, has not changed."""
+    was, now = ({file.path: file for file in report.inputs} for report in (old, new))
+    gone = {file.sha256 for path, file in was.items() if path not in now}
+    come = {file.sha256 for path, file in now.items() if path not in was}
+    for path in was | now:
+        if path in was and path in now and was[path].sha256 != now[path].sha256:
+            rows = was[path].rows, now[path].rows
+            yield f"{path}: changed" + (f" ({rows[0]:,} → {rows[1]:,} rows)" if rows[0] != rows[1] else "")
+        elif path not in now and was[path].sha256 not in come:
+            yield f"{path}: no longer read"
+        elif path not in was and now[path].sha256 not in gone:
+            yield f"{path}: new"
+
+
+def _settings(was: Any, now: Any, path: tuple[str, ...] = ()) -> Iterator[str]:
+    if was == now:
+        return
+    if isinstance(was, list) and isinstance(now, list) and any(isinstance(each, dict) for each in (*was, *now)):
+        was, now = ({_name(each, at): each for at, each in enumerate(side)} for side in (was, now))
+    if isinstance(was, dict) and isinstance(now, dict):
+        for name in was | now:
+            yield from _settings(was.get(name), now.get(name), (*path, name))
+    elif isinstance(was, dict) or isinstance(now, dict):
+        yield f"{'.'.join(path)}: {'added' if isinstance(now, dict) else 'removed'}"
+    else:
+        yield f"{'.'.join(path)}: {_brief(was)} → {_brief(now)}"
+
+
+def _name(entry: Any, position: int) -> str:
+    return str(entry.get("id", position) if isinstance(entry, dict) else position)
+
+
+def _brief(value: Any) -> str:
+    text = "none" if value is None else json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= 60 else f"{text[:59]}…"

@@ -1,0 +1,34 @@
+"""A build folder, a report.json or a bundle to its Report."""
+
+from pathlib import Path
+
+from reportgen.bundle.opening import is_bundle, opened
+from reportgen.problems import Problems, refusal
+from reportgen.report.report import Report, parse_report
+
+_WANTED = "Name a build folder, a report.json or a bundle."
+# A build, a study that has been built, and an unpacked bundle.
+_PLACES = ("report.json", "build/report.json", "data/build/report.json")
+
+
+def load_report(path: Path, problems: Problems) -> Report:
+    if is_bundle(path):
+        with opened(path) as bundle:
+            problems.extend(bundle.warnings())
+            return bundle.report
+    file = _report_in(path) if path.is_dir() else path
+    if not file.is_file():
+        raise refusal(str(path), "no such file or folder", _WANTED)
+    if file.suffix.lower() in (".yaml", ".yml"):
+        raise refusal(str(path), "this is a manifest, and diff compares what has been built", _WANTED)
+    try:
+        return parse_report(file.read_bytes(), str(file))
+    except OSError as error:
+        raise refusal(str(file), f"cannot be read: {error.strerror}", "Check its permissions.") from None
+
+
+def _report_in(folder: Path) -> Path:
+    for name in _PLACES:
+        if (folder / name).is_file():
+            return folder / name
+    raise refusal(str(folder), "this folder holds no report.json", "Run reportgen build, with json among the formats.")

@@ -1,0 +1,56 @@
+"""A study or a bundle to its report, with the derivation of each finding that has one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from reportgen.analyses.derivation import Derivation
+from reportgen.bundle.comparing import Comparison
+from reportgen.bundle.opening import Opened, is_bundle, opened
+from reportgen.bundle.verify import TOLERANCE
+from reportgen.bundle.withholding import run_on_results_alone
+from reportgen.manifest import load_study
+from reportgen.pipeline import run
+from reportgen.problems import Problem, refusal
+from reportgen.report.report import Report
+
+
+@dataclass(frozen=True)
+class Subject:
+    report: Report
+    derivations: dict[str, Derivation]
+    withheld: dict[str, list[str]] = field(default_factory=dict)
+    """Finding key: its fields that need withheld files; none means all of them."""
+    is_archived: bool = False
+    warnings: Sequence[Problem] = ()
+
+    def doubts(self, key: str) -> list[str]:
+        """Where an archived finding is not what its rows give."""
+        if not self.is_archived or self.withheld.get(key) == []:
+            return []
+        if key not in self.derivations:
+            return ["The archived inputs give no such finding."]
+        archived, fresh = self.report.finding(key), self.derivations[key].finding
+        fields = archived.model_fields_set - set(self.withheld.get(key, ()))
+        sides = ({"findings": [each.model_dump(mode="json", include=fields)]} for each in (archived, fresh))
+        found = Comparison(same_release=False, tolerance=TOLERANCE).deviations(*sides)
+        return [
+            f"Its {each.field} is archived as {each.shown[0]}, and recomputed as {each.shown[1]}." for each in found
+        ]
+
+
+def subject_of(path: Path, ours: Sequence[str] = ()) -> Subject:
+    if not is_bundle(path):
+        outcome = run(load_study(path, ours))
+        return Subject(outcome.report, outcome.derivations)
+    if ours:
+        raise refusal("--ours", "a bundle is explained as it was archived", "Leave this option out.")
+    with opened(path) as bundle:
+        return _archived(bundle)
+
+
+def _archived(bundle: Opened) -> Subject:
+    warnings, withheld = bundle.warnings(), bundle.description.withheld
+    outcome = run_on_results_alone(bundle.study) if withheld.files else run(bundle.study)
+    derivations = outcome.derivations if outcome else {}
+    return Subject(bundle.report, derivations, withheld.affects.get("findings", {}), True, warnings)
