@@ -85,6 +85,12 @@ def test_every_method_is_named_and_keeps_its_look(make):
     assert looks <= {(dots.pen.colour, dots.pen.marker) for dots in marks(make(), Dots)}
 
 
+def test_long_names_that_differ_in_the_middle_stay_different():
+    names = [f"{'long_name_' * 6}{middle}{'_long_name' * 6}" for middle in "AB"]
+    for make in (nodes.intervals, nodes.frontier, nodes.curves):
+        assert len({text for text in texts(make(names)) if "long_" in text}) == 2
+
+
 def test_points_lie_where_the_ticks_say():
     panel = IntervalPlot("", Axis(ticks=(10, 20)), (Point("a", Look(0, True), 10), Point("b", Look(1), 20, (10, 20))))
     labels = {label.text: (label.box.left + label.box.right) / 2 for label, _ in arranged([panel], STYLE).labels}

@@ -49,7 +49,7 @@ class Intervals(Plot):
         self._panel = panel
         self._rows = rows_of(panel)
         room = slot.width * 0.55 if slot.alone else max(slot.width * 0.45, 112)
-        self._names = [self.small.wrapped(name, room, 3) for name, _ in self._rows]
+        self._names = self.small.wrapped_apart([name for name, _ in self._rows], room)
         self.left = max(map(self.small.width, self._names), default=0) + 6 if slot.names_rows else 4
         if slot.alone and sum("\n" in name for name in self._names) > max(2, len(self._names) / 3):
             self.least_width = slot.width  # Asks for both columns, where the names need not wrap.

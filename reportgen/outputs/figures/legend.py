@@ -10,7 +10,7 @@ _BETWEEN = 10.0
 
 def legend(keys: Iterable[Key], lettering: Lettering, width: float) -> Canvas:
     ordered = sorted(dict.fromkeys(keys), key=lambda key: key.general)
-    entries = [(key, lettering.wrapped(key.label, width - 28)) for key in ordered]
+    entries = list(zip(ordered, lettering.wrapped_apart([key.label for key in ordered], width - 28, 2), strict=True))
     widths = [_sample_width(key) + 3 + lettering.width(text) + _BETWEEN for key, text in entries]
     canvas = Canvas()
     columns = _columns(widths, width + _BETWEEN)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -61,6 +62,14 @@ class Lettering:
             lines.append(rest[:cut].rstrip())
             rest = rest[cut:]
         return "\n".join([*lines, self._shortened(rest, width)]).rstrip("\n")
+
+    def wrapped_apart(self, texts: Sequence[str], width: float, most_lines: int = 3) -> list[str]:
+        """Takes further lines where shortening would make two names the same."""
+        for lines in range(most_lines, most_lines + 6):
+            names = [self.wrapped(text, width, lines) for text in texts]
+            if len(set(names)) == len(set(map(self.shown, texts))):
+                break
+        return names
 
     def _break(self, text: str, width: float) -> int:
         cut = 0

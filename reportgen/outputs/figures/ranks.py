@@ -21,7 +21,7 @@ class Ranks(Plot):
         self._panel = panel
         self.least_width = max(70, 12 * len(panel.ranks))
         self._half = math.ceil(len(panel.ranks) / 2)
-        self._names = [self.small.wrapped(rank.label, slot.width * 0.25, 3) for rank in panel.ranks]
+        self._names = self.small.wrapped_apart([rank.label for rank in panel.ranks], slot.width * 0.25)
         self._digits = max((self.small.width(rank.text) for rank in panel.ranks), default=0) + 5
         widths = [self.small.width(name) + self._digits + _OVERHANG + 3 for name in self._names]
         self.left, self.right = max(widths[: self._half], default=6), max(widths[self._half :], default=6)

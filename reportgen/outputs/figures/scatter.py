@@ -100,7 +100,8 @@ class Scatter(XYPlot):
 
     def _name(self, spot: Spot, placer: Placer, width: float) -> list[Mark]:
         name, at = self.small.wrapped(spot.label, max(width * 0.45, 70)), self._at(spot, width)
-        box = placer.place(at, self.small.width(name), self.small.height(name))
+        shortened = name.count("…") > spot.label.count("…")
+        box = None if shortened else placer.place(at, self.small.width(name), self.small.height(name))
         if not box:
             return []
         label = Label(name, box, self.small, "left", text_colour(self._pen(spot)) if spot in self._detailed else INK)
