@@ -76,7 +76,7 @@ class Casting:
 
     def _by_words_in_path(self) -> None:
         for field in self.survey.slots:
-            role = next((role for role in (*_DESIGN, *_REPEATS, "step") if _is_called(field, role)), None)
+            role = next((role for role in (*_DESIGN, *_REPEATS, "step", "metric") if _is_called(field, role)), None)
             if role and role not in self.closed:
                 self.roles.setdefault(role, []).append(field)
 
@@ -112,12 +112,14 @@ class Casting:
             # Seeds that never recur tell all rows apart, so they are left out of this. A bare `name` may be a run's.
             by = self.identity if field.name.lower() == "name" else self.design
             return not field.is_numeric and self.survey.divides(field, by)
-        in_path = [] if field.origin == "config" else self.survey.slots
+        in_path = [] if field.origin == "config" or role in _REPEATS else self.survey.slots
         return self.survey.divides(field, [*self.identity, *in_path])
 
     def _named_slots(self) -> None:
         slots = [field for field in self.unused(self.survey.slots) if field.slot and field.slot.kind == "name"]
-        for field in sorted(slots, key=self._dataset_likeness):
+        while slots:
+            field = (max if self._has_methods() else min)(slots, key=self._dataset_likeness)
+            slots.remove(field)
             if self._renames_methods(field):
                 self.roles["method"] = [field]
             elif not self._is_redundant(field):
@@ -142,12 +144,14 @@ class Casting:
         names_runs = not survey.divides(field, self.runs) and survey.distinct([field]) == survey.distinct(self.runs)
         return names_runs and any(each.origin != "path" for each in self.fields("method"))
 
+    def _has_methods(self) -> bool:
+        return "method" in self.closed or any(len(each.values) > 1 for each in self.fields("method"))
+
     def _cast_name(self, field: Field) -> None:
-        has_methods = "method" in self.closed or any(len(each.values) > 1 for each in self.fields("method"))
         are_shelves = any(map(is_filler, field.values)) and all(is_filler(v) or v in SHELVES for v in field.values)
         if field.name or are_splits(field.values) or are_shelves:
             self._cast_factor(field)
-        elif not has_methods and self._dataset_likeness(field) <= 0:
+        elif not self._has_methods() and self._dataset_likeness(field) <= 0:
             self.roles["method"] = [field]
         elif self._is_open("dataset") and self._dataset_likeness(field) >= 0 and self._crosses_methods(field):
             self.roles["dataset"] = [field]
@@ -233,5 +237,5 @@ class Casting:
 
 def _is_called(field: Field, role: str) -> bool:
     """A setting may be nested, as in `model.name` or `training.seed`."""
-    name = field.name if field.origin == "file" else _NAMING_ENDINGS.sub("", field.name).rpartition(".")[2]
+    name = re.split("[./]", _NAMING_ENDINGS.sub("", field.name))[-1]
     return role_of(name) == role or is_other_name(name, role)

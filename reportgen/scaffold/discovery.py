@@ -15,6 +15,7 @@ from reportgen.readers.file import File, Request
 from reportgen.readers.limits import MAX_FILES, MEGABYTE
 from reportgen.readers.registry import reader_for, recognised
 from reportgen.readers.table import Table
+from reportgen.readers.tools.mlflow_files import MLFLOW_FILES
 from reportgen.scaffold.configs import CONFIG_NAMES
 from reportgen.scaffold.nesting import key_levels
 
@@ -26,8 +27,6 @@ REQUEST = Request(
 _SKIPPED_FOLDER = re.compile(
     r"\..*|__\w+|node_modules|site-packages|wandb|mlartifacts|(checkpoints?|ckpts?)([-_].*|\d+)?", re.IGNORECASE
 )
-# What marks a virtual environment, a conda environment and an earlier build.
-_SKIPPED_SIGNS = ("pyvenv.cfg", "conda-meta", "latex/preview.tex")
 _SKIPPED_FILE = re.compile(
     r"[.~].*|study\.ya?ml|.*(config|tokenizer|vocab|schema|index|-lock|_map)\.json|.*tfevents.*", re.IGNORECASE
 )
@@ -72,20 +71,30 @@ def _locations(path: Path) -> Iterator[tuple[Path, bool]]:
     seen = set()
     for parent, folders, files in os.walk(path, followlinks=True):
         here = Path(parent)
-        if here.resolve() in seen or (here != path and _is_skipped(here, files)):
+        identity = (status := here.stat()).st_dev, status.st_ino
+        if identity in seen or (here != path and _is_skipped(here, [*folders, *files])):
             folders.clear()
             continue
-        seen.add(here.resolve())
-        yield here, False
-        is_store = "meta.yaml" in files or any((here / name / "meta.yaml").is_file() for name in folders)
-        is_store = is_store and recognised(File(parent, here.name, is_folder=True)) is not None
+        seen.add(identity)
+        is_store = _is_mlflow_store(here, folders, files)
+        if is_store or any("tfevents" in name for name in files):
+            yield here, False
         folders[:] = [] if is_store else sorted(name for name in folders if not _SKIPPED_FOLDER.fullmatch(name))
         yield from ((here / name, False) for name in sorted(files) if _may_hold_results(name, files))
 
 
-def _is_skipped(folder: Path, files: Sequence[str]) -> bool:
-    is_build = "report.json" in files and _REPORT_START.match(_head(folder / "report.json"))
-    return bool(is_build) or any(os.path.lexists(folder / sign) for sign in _SKIPPED_SIGNS)
+def _is_skipped(folder: Path, names: Sequence[str]) -> bool:
+    """A virtual environment, a conda environment or an earlier build."""
+    if "report.json" in names and _REPORT_START.match(_head(folder / "report.json")):
+        return True
+    return (
+        "pyvenv.cfg" in names or "conda-meta" in names or ("latex" in names and (folder / "latex/preview.tex").exists())
+    )
+
+
+def _is_mlflow_store(folder: Path, folders: Sequence[str], files: Sequence[str]) -> bool:
+    is_likely = "meta.yaml" in files or any((folder / name / "meta.yaml").is_file() for name in folders)
+    return is_likely and MLFLOW_FILES.recognises(File(str(folder), folder.name, is_folder=True))
 
 
 def _may_hold_results(name: str, neighbours: Sequence[str]) -> bool:
@@ -96,6 +105,8 @@ def _may_hold_results(name: str, neighbours: Sequence[str]) -> bool:
 
 
 def _head(location: Path) -> bytes:
+    if not location.is_file():
+        return b""
     try:
         with location.open("rb") as stream:
             return stream.read(_HEAD_BYTES)
@@ -112,7 +123,8 @@ def _is_bulk_data(location: Path) -> bool:
 def _read(file: File, is_named: bool) -> Found | None:
     if not is_named and _is_bulk_data(Path(file.location)):
         return None
-    if (reader := reader_for(file) if is_named else recognised(file)) is None:
+    is_json_log = file.suffix in (".txt", ".log") and _head(Path(file.location)).startswith(b'{"')
+    if (reader := reader_for(file) if is_named or is_json_log else recognised(file)) is None:
         return None
     announce(f"Reading {file.path}")
     levels = key_levels(file) if reader.name in ("json", "yaml") else ()

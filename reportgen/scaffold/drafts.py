@@ -66,8 +66,13 @@ class Draft:
         return bool(self.values("run") or self.values("fold"))
 
     @property
+    def timestamps(self) -> list[str]:
+        return [each.name for each in self.survey.columns if each.is_timestamp]
+
+    @property
     def likely_costs(self) -> list[str]:
-        return sorted(name for name in self.scores if looks_like_cost(name) and not is_well_known(name))
+        names = self.scores.difference(self.timestamps)
+        return sorted(name for name in names if looks_like_cost(name) and not is_well_known(name))
 
     @property
     def factors(self) -> dict[str, list[str]]:

@@ -21,6 +21,8 @@ from reportgen.scaffold.survey import Survey
 from reportgen.scaffold.understanding import understood
 
 _MOST_TRIES = 6
+# No interval from the trial is shown, so it need not wait for good ones.
+_FEW_RESAMPLES = "statistics: {resamples: 100}\n"
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ def _check_paths(paths: Sequence[Path], root: Path) -> None:
 def _tried(choice: Choice, root: Path) -> tuple[str, Report]:
     manifest = ManifestText(choice, root)
     text = manifest.whole(prepare(study_in_text(manifest.bare(), root), unit_scores, Problems()).catalog)
-    return text, run(study_in_text(text, root)).report
+    return text, run(study_in_text(text + _FEW_RESAMPLES, root)).report
 
 
 def _failure(choice: Choice, error: StudyError) -> list[Problem]:

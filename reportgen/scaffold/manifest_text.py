@@ -18,7 +18,6 @@ SCHEMA_NAME = "study.schema.json"
 GUESS = "guess"
 
 _MOST_UNUSED = 8
-_FIRST_TIMESTAMP = 1e9
 
 
 class ManifestText:
@@ -45,7 +44,11 @@ class ManifestText:
             self._select(catalog),
             self._groups(),
         )
-        return _joined(iter(head), *blocks, _metrics(catalog), self._costs(catalog)) + "\n" + QUESTIONS
+        return (
+            _joined(iter(head), *blocks, _metrics(catalog, self.main.timestamps), self._costs(catalog))
+            + "\n"
+            + QUESTIONS
+        )
 
     def _sources(self) -> Iterator[str]:
         yield f"{self.main.kind}:"
@@ -84,7 +87,7 @@ class ManifestText:
             yield comment(f"{entry('cluster', clusters[0])} to the columns of the predictions.")
 
     def _costs(self, catalog: Catalog) -> Iterator[str]:
-        guessed = {cost.name: cost for name in self._likely_costs() if (cost := describe_cost(name, None))}
+        guessed = {cost.name: cost for name in self.main.likely_costs if (cost := describe_cost(name, None))}
         costs = {name: cost for name, cost in guessed.items() if cost.label != name} | {
             cost.name: cost for cost in catalog.costs
         }
@@ -94,14 +97,6 @@ class ManifestText:
             is_clear = bool(cost.unit) or cost.kind in ("parameters", "tokens")
             options = {"kind": cost.kind, **({"unit": cost.unit} if cost.unit else {})}
             yield entry(name, options, "" if is_clear else _guess("from its name. In which unit is it?"), "  ")
-
-    def _likely_costs(self) -> Iterator[str]:
-        """A time of over thirty years is a date."""
-        for name in self.main.likely_costs:
-            column = self.main.survey.column(name)
-            first = column.values[0] if column and "time" in words_of(name) else ""
-            if not (first.replace(".", "", 1).isdecimal() and float(first) > _FIRST_TIMESTAMP):
-                yield name
 
 
 def described(draft: Draft) -> str:
@@ -129,8 +124,8 @@ def _ours(catalog: Catalog) -> Iterator[str]:
         yield remarked("# ours:", f"Which is yours, of {some_of(map(inline, names), 8)}?")
 
 
-def _metrics(catalog: Catalog) -> Iterator[str]:
-    if metrics := catalog.reported_metrics:
+def _metrics(catalog: Catalog, unwanted: list[str]) -> Iterator[str]:
+    if metrics := [metric for metric in catalog.reported_metrics if metric.name not in unwanted]:
         yield remarked("metrics:", "The first is the headline. Remove those that you do not report.")
     for metric in metrics:
         if metric.better:

@@ -16,12 +16,22 @@ _NUMBERED = re.compile(r"((seed|run|fold|trial)[-_ ]?)?\d+", re.IGNORECASE)
 
 def key_levels(file: File) -> tuple[str, ...]:
     """A column's name for each such level."""
-    is_yaml = file.suffix != ".json" and len(file.content) <= MAX_YAML_BYTES
+    is_yaml = file.suffix in (".yaml", ".yml") and len(file.content) <= MAX_YAML_BYTES
     nodes = [parse_yaml(file.text, file.path)[0] if is_yaml else json_of(file)]
+    if _is_history(file, nodes[0]):
+        return ("metric", "step")
     depth = 0
     while depth < _MOST_LEVELS and _keys_are_names(file, nodes):
         nodes, depth = [child for node in nodes for child in node.values()], depth + 1
     return tuple(f"key{level}" for level in range(1, depth + 1))
+
+
+def _is_history(file: File, data: Any) -> bool:
+    """Keras keeps a list for each metric, with a number for each epoch. Other such lists hold runs."""
+    if not isinstance(data, dict) or any(map(file.request.is_role, data)):
+        return False
+    is_log = "history" in file.name or "loss" in data
+    return is_log and all(isinstance(values, list) for values in data.values())
 
 
 def _keys_are_names(file: File, nodes: list[Any]) -> bool:

@@ -90,7 +90,7 @@ def _long(survey: Survey) -> Shape | None:
 
 
 def _bare_metric(survey: Survey) -> str:
-    is_bare = survey.first.levels and survey.column("value")
+    is_bare = survey.first.levels and "metric" not in survey.first.levels and survey.column("value")
     return (_metric_in_name(survey) or "score") if is_bare else ""
 
 

@@ -1,5 +1,6 @@
 """A family's files side by side: every column, slot of the path and setting as a field with a cell for each row."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +11,7 @@ import numpy as np
 
 from reportgen.evidence.known_costs import looks_like_cost
 from reportgen.evidence.known_metrics import is_well_known
+from reportgen.evidence.sources.names import role_of
 from reportgen.readers.columns import Coded, Column, as_column, combined_codes, concatenate, constant, encode
 from reportgen.readers.numbers import is_number, means_no_score
 from reportgen.scaffold.configs import configs_beside
@@ -19,6 +21,7 @@ from reportgen.scaffold.layout import USUAL_SEEDS, Part, Slot, layout_of
 # Enough to see how a file is laid out.
 _MOST_ROWS = 100_000
 _SAMPLED_TEXTS = 200
+_SECONDS_SINCE_1970 = re.compile(r"\d{10,}(\.\d*)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +44,11 @@ class Field:
     def is_numeric(self) -> bool:
         sample = [text for text in self.values[:_SAMPLED_TEXTS] if not means_no_score(text)]
         return bool(sample) and sum(map(is_number, sample)) >= 0.8 * len(sample)
+
+    @property
+    def is_timestamp(self) -> bool:
+        """A time of over thirty years is a date."""
+        return "time" in self.name.lower() and all(_SECONDS_SINCE_1970.fullmatch(text) for text in self.values[:5])
 
     @property
     def is_measure(self) -> bool:
@@ -94,6 +102,8 @@ class Survey:
     def _level(self, name: str) -> Field:
         """Keys are read as a path's segment would be, so that `seed_0` and `seed_1` are runs."""
         column = self._stacked(name).coded
+        if role_of(name):
+            return Field(name, column, "key", Slot((), "name", name))
         slots = _slots(layout_of([text.replace("/", " ") for text in column.used()], are_folders=True))
         is_outermost = name == self.first.levels[0] and USUAL_SEEDS.isdisjoint(column.texts)
         slot = slots[0] if len(slots) == 1 and (slots[0].word or not is_outermost) else Slot((), "name")

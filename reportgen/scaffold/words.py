@@ -16,7 +16,7 @@ _OTHER_NAMES = {
     "run": "trial rep repeat repetition replicate random_seed random_state run_id run_idx seed_id",
     "fold": "cv_fold fold_id fold_idx fold_index kfold",
     "size": "n_train num_train ntrain training_size train_samples sample_size shot shots n_shot n_shots k_shot",
-    "step": "steps epochs iter iteration global_step timestep timesteps frames round",
+    "step": "steps epochs iter iteration global_step timestep timesteps total_timesteps frames round",
     "attempt": "sample sample_idx sample_index completion_id generation rollout",
     "metric": "measure metric_name tag key",
     "value": "score result metric_value",
@@ -47,7 +47,7 @@ SETTINGS = _set(
 CLUSTERS = _set("patient subject speaker user passage document site hospital station video cluster")
 SHELVES = _set("old backup archive")
 OURS = _set("ours proposed")
-_DIRECTIONS = {"higher": _set("reward rewards return returns"), "lower": _set("loss error errors regret")}
+_DIRECTIONS = {"higher": _set("rew reward rewards return returns"), "lower": _set("loss error errors regret")}
 _NO_LEVELS = _set("std sd se var diff delta gap neg negative standard")
 _DATASETS = re.compile(
     r"(fashion|k|e)?mnist|cifar\d*|imagenet\w*|svhn|stl10|coco|voc\d*|cityscapes|celeba|cub|flowers\d*|iris|wine|digits"

@@ -181,6 +181,29 @@ def hydra_overrides(_):
     return scores_at("multirun/model={m},seed={s}/metrics.json")
 
 
+@layout(datasets=["x", "y"])
+def configs_inside_the_results(_):
+    runs = [{"model": m, "seed": s, "dataset": d} for m, s, d in product(METHODS, SEEDS, "xy")]
+    return {f"res/{index}.json": {"config": run, "metrics": {"acc": score()}} for index, run in enumerate(runs)}
+
+
+@layout(methods=["adapter", "finetune"], datasets=["conll", "tweets"], factors=["setting"])
+def three_levels_of_names(_):
+    return scores_at("{b}/{m}/{d}/seed{s}.json", b=["base", "large"], m=["adapter", "finetune"], d=["conll", "tweets"])
+
+
+@layout()
+def keras_histories(_):
+    paths = (f"{m}/{s}/history.json" for m, s in product(METHODS, SEEDS))
+    return {path: {name: [score(), score()] for name in ("loss", "val_accuracy")} for path in paths}
+
+
+@layout()
+def json_lines_in_a_text_log(_):
+    paths = (f"{m}-{s}/log.txt" for m, s in product(METHODS, SEEDS))
+    return {path: "".join(f'{{"epoch": {epoch}, "test_acc1": {score()}}}\n' for epoch in (1, 2)) for path in paths}
+
+
 def lightning_log():
     rows = [row for step in (9, 19) for row in ((step // 10, step, score(), ""), (step // 10, step, "", score()))]
     return table("epoch,step,train_loss,val_acc", rows)
