@@ -10,7 +10,7 @@ from reportgen.document.prose import Part, grouped, joined, listed, rich, senten
 from reportgen.document.rounding import as_given
 from reportgen.document.text import Name, Rich, Variable
 from reportgen.document.wording import level, sample_size
-from reportgen.problems import counted, some_of
+from reportgen.problems import some_of
 from reportgen.report.findings import Difference, Estimate, Located, Measured
 
 _CORRECTIONS = {
@@ -159,7 +159,7 @@ def _correction(ctx: Context, tested: Sequence[Difference]) -> Rich:
 
 
 def _family(ctx: Context, tested: Sequence[Difference]) -> str:
-    if not tested:
+    if not _is_corrected(ctx, tested):
         return "each family of tests"
     width = ctx.study.statistics.family
     splits = {
@@ -168,7 +168,7 @@ def _family(ctx: Context, tested: Sequence[Difference]) -> str:
         "setting": any(each.setting for each in tested),
     }
     sizes = sorted({each.family_size or 1 for each in tested})
-    count = counted(sizes[-1], "comparison") if len(sizes) == 1 else f"{sizes[0]:,} to {sizes[-1]:,} comparisons"
+    count = f"{'' if len(sizes) == 1 else 'up to '}{sizes[-1]:,} comparisons"
     names = some_of(name for name, applies in splits.items() if applies)
     return f"the family of {count}" + (f" on each {names}" if names else "")
 
