@@ -35,7 +35,7 @@ class Coded:
 
     @property
     def present(self) -> Mask:
-        return self.codes != ABSENT
+        return np.asarray(self.codes != ABSENT)
 
     @property
     def filled(self) -> Mask:

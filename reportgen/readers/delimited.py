@@ -129,6 +129,8 @@ def _split(text: str, delimiter: str) -> "csv.Reader":  # type: ignore[name-defi
 def _delimiter_of(sample: str) -> str:
     """The one that gives the most rows the same number of cells."""
     present = [delimiter for delimiter in _DELIMITERS if delimiter in sample]
+    if present == [","] and _is_one_column(sample.split("\n", SAMPLE_ROWS)[:SAMPLE_ROWS]):
+        return ";"
     if len(present) == 1:
         return present[0]
     if present:
@@ -136,6 +138,11 @@ def _delimiter_of(sample: str) -> str:
     rows = [line.split() for line in sample.splitlines()[:SAMPLE_ROWS] if line.strip()]
     aligned = len(rows) > 1 and len(set(map(len, rows))) == 1 and any(map(is_number, rows[-1]))
     return " " if aligned and len(rows[0]) > 1 else ","
+
+
+def _is_one_column(lines: list[str]) -> bool:
+    """One name over numbers with decimal commas."""
+    return "," not in lines[0] and all(is_number(line) for line in lines[1:] if line)
 
 
 def _regular_rows(sample: str, delimiter: str) -> int:

@@ -25,6 +25,7 @@ def find_header(rows: Sequence[Row], request: Request) -> int:
         [index for index in above if _is_familiar(sample[index], request) and index < first_data],
         [index for index in covering if index < first_data and not sample[index][0].startswith("# ")],
         [index for index in covering if _is_familiar(sample[index], request) and index == first_data],
+        [index for index in covering if any(map(request.is_role, sample[index])) and not _has_numbers(sample[index])],
         [index for index in above[-2:-1] if len(sample[index]) > 1 and _filled(sample[index]) > len(used) / 2],
         covering,
         above,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from reportgen.manifest.subjects import CostOptions, Direction
-from reportgen.problems import refusal
+from reportgen.problems import StudyError, refusal
 from reportgen.readers.columns import Cells, Indices
 from reportgen.readers.limits import MAX_CELLS, MAX_COLUMNS
 
@@ -79,6 +79,9 @@ def check_shape(rows: int, columns: int, place: str) -> None:
     if columns > MAX_COLUMNS:
         raise refusal(place, f"this table has over {MAX_COLUMNS:,} columns", "Write one row for each run or item.")
     if rows * columns > MAX_CELLS:
-        raise refusal(
-            place, f"this table has over {MAX_CELLS:,} cells", "Save it as plain CSV or Parquet, or split it."
-        )
+        raise too_many_cells(place)
+
+
+def too_many_cells(place: str) -> StudyError:
+    remedy = "Split it, or save it as Parquet, or as CSV in UTF-8 with a header and full rows alone."
+    return refusal(place, f"this table has over {MAX_CELLS:,} cells", remedy)

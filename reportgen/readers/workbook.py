@@ -12,7 +12,7 @@ from reportgen.readers.decoding import ZIP_ERRORS, open_zip
 from reportgen.readers.file import File
 from reportgen.readers.grid import grid_table
 from reportgen.readers.numbers import is_number, marks_shown, read_number
-from reportgen.readers.table import Meaning, Reader, Separators, Table, check_shape
+from reportgen.readers.table import Meaning, Reader, Separators, Table, check_shape, too_many_cells
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
@@ -69,7 +69,9 @@ def _load(file: File) -> Grid:
         _fill_merged(file, grid, sheet)
     except (StudyError, KeyboardInterrupt, SystemExit):
         raise
-    except BaseException:  # A panic in the parser is no Exception.
+    except BaseException as error:  # A panic in the parser is no Exception.
+        if "limit exceeded" in str(error):
+            raise too_many_cells(file.path) from None
         raise _damaged(file) from None
     return grid
 

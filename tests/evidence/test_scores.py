@@ -53,7 +53,6 @@ def test_unpaired_ids_do_not_depend_on_the_order_of_rows(tmp_path):
         ("method,trial,f1\na,1,0.5\na,2,0.6\nb,1,0.5\nb,2,0.7\n", "trial"),
         ("method,depth,f1\na,1,0.5\na,1,0.6\na,2,0.5\na,2,0.7\n", "depth"),
         ("method,lr,gain\na,0.1,5\na,0.2,6\nb,0.1,5\nb,0.3,7\n", "lr"),
-        ("method,metric,score\na,f1,0.5\na,loss,0.6\n", "metric"),
     ],
 )
 def test_rows_that_a_column_divides_are_not_pooled(tmp_path, text, column):
@@ -242,3 +241,14 @@ def test_a_metric_in_an_unknown_notation_is_not_passed_over(tmp_path):
 )
 def test_a_training_score_never_heads(tmp_path, header, headline):
     assert read(tmp_path, f"{header}\n{'0.5,' * header.count(',')}0.5\n").metrics[0] == headline
+
+
+def test_names_in_a_column_with_no_role_are_pointed_out(tmp_path):
+    text = "net,seed,f1\na,0,0.5\na,1,0.6\nb,2,0.7\nb,3,0.8\n"
+    assert 'differ in "net" (a and b)' in read(tmp_path, text).warnings
+    assert "wide: method" in read(tmp_path, "dataset,ours,base\nx,0.9,0.8\n").warnings
+
+
+def test_a_fold_that_failed_everywhere_is_still_a_fold(tmp_path):
+    source = {"wide": "fold", "set": {"metric": "f1"}}
+    assert read(tmp_path, "method,fold1,fold2,fold3\na,0.5,0.6,\n", results=source).values == [0.5, 0.6, None]

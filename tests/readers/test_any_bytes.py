@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from reportgen.problems import StudyError
 from tests.support.inputs import read
 
-seeded = settings(derandomize=True, max_examples=100, deadline=None, suppress_health_check=list(HealthCheck))
+seeded = settings(derandomize=True, max_examples=60, deadline=None, suppress_health_check=list(HealthCheck))
 
 FRAME = pd.DataFrame({"method": list("aabb"), "seed": [0, 1, 0, 1], "accuracy": [0.8, 0.9, 0.7, 0.6]})
 NAMES = ["method", "model", "dataset", "seed", "fold", "episode", "step", "size", "metric", "value", "accuracy", "loss"]

@@ -17,6 +17,7 @@ from reportgen.readers.numbers import is_number
 from reportgen.report.catalog import PRIMARY, Cost
 
 _SPLIT_ORDER = ("test", "", "evaluation", "validation", "training")
+_UNNAMED_BEYOND_INDEX = re.compile(r"Unnamed: [1-9]\d*")
 _HYPERPARAMETER = re.compile(
     r"(.*[._/])?(lr|learning[ _]rate|batch[ _]size|bs|weight[ _]decay|wd|dropout|momentum|temperature|n?_?shots?)",
     re.IGNORECASE,
@@ -125,7 +126,8 @@ class _Chooser:
             beside_predictions = bool(self.study.predictions)
             reported = [name for name in plain if not (beside_predictions and looks_like_cost(name))]
             self._check_unknown(reported, needed=not has_costs and not beside_predictions)
-        if others := [name for name in candidates if name not in reported and name not in helpers]:
+        unnamed = [name for name in self._numeric(settings=True) if _UNNAMED_BEYOND_INDEX.fullmatch(name)]
+        if others := [name for name in (*candidates, *unnamed) if name not in reported and name not in helpers]:
             self.problems.warn(
                 self.place,
                 f"numbers that are not reported: {some_of(map(quoted, others), 8)}",

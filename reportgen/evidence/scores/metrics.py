@@ -30,7 +30,8 @@ def described_metrics(frame: pd.DataFrame, choice: Choice, inputs: Inputs, place
         elif name in (inputs.study.metrics or ()) and not inputs.study.predictions:
             message = f"no run has a score for {quoted(name)}"
             inputs.problems.error(inputs.study.place("metrics", name), message, "Check the files, and where.")
-    _warn_of_unknown_directions([metric for metric in metrics if metric.reported], inputs, place)
+    has_methods = bool((frame["method"] != "").any())
+    _warn_of_unknown_directions([metric for metric in metrics if metric.reported], has_methods, inputs, place)
     return distinctly_labelled(metrics)
 
 
@@ -57,17 +58,19 @@ def distinctly_labelled(named: list[N]) -> tuple[N, ...]:
     return tuple(each if counts[each.label] == 1 else each.model_copy(update={"label": each.name}) for each in named)
 
 
-def _warn_of_unknown_directions(metrics: list[Metric], inputs: Inputs, place: str) -> None:
+def _warn_of_unknown_directions(metrics: list[Metric], has_methods: bool, inputs: Inputs, place: str) -> None:
     unknown = [metric.name for metric in metrics if metric.better is None]
     if not unknown:
         return
     study = inputs.study
     names = list(study.metrics) if study.metrics is not None else [metric.name for metric in metrics]
     block = "".join(f"\n  {_key(name)}: {_entry(name, name in unknown, inputs)}" for name in names)
+    could_be_wide = len(unknown) > 1 and not has_methods and study.metrics is None
+    opening = "If they are methods, give the source wide: method. Otherwise put" if could_be_wide else "Put"
     inputs.problems.warn(
         study.place("metrics") if study.metrics and study.origin.name else place,
         f"which way is better is not known for {some_of(map(quoted, unknown))}, so nothing is ranked or bold there",
-        f"Put this in the manifest, with lower where that is better:\nmetrics:{block}",
+        f"{opening} this in the manifest, with lower where that is better:\nmetrics:{block}",
     )
 
 

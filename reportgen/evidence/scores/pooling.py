@@ -49,35 +49,49 @@ def refuse_pooling(rows: Rows, at: Indices, slots: Indices, choice: Choice) -> b
         rows.place(at[varies.argmax()]),
         f"rows that differ in {what} ({some_of(values, 3)}) would be pooled as runs of one method"
         + (f"; they also differ in {some_of(also, 3)}" if also else ""),
-        "Write a placeholder such as {split} in its place, and list that under factors."
-        if is_wildcard(name)
-        else f"Give it a role with columns, as in {{run: {name}}}; keep one value with where: {{{name}: {values[0]}}}; "
-        "list it under factors; or choose among its values with select.",
+        _remedy(name, values[0]),
     )
     return True
+
+
+def _remedy(name: str, value: str) -> str:
+    if is_wildcard(name):
+        return "Write a placeholder such as {split} in its place, and list that under factors."
+    if name.casefold() == "metric":
+        return "Name its values with columns: {value: NAME}, or say with wide what the other columns are."
+    return (
+        f"Give it a role with columns, as in {{run: {name}}}; keep one value with where: {{{name}: {value}}}; "
+        "list it under factors; or choose among its values with select."
+    )
 
 
 def warn_of_mixed_runs(frame: pd.DataFrame, sources: list[Offered], choice: Choice) -> None:
     """Runs with ids of their own never collide, so a sweep or two splits could be averaged without a word."""
     scored = frame[frame["value"].notna() & ~frame["is_cost"]]
     for index, source in enumerate(sources):
-        rows = source.rows
-        names = [name for name in rows.others if is_hyperparameter(name) or name.casefold() in _SPLIT_COLUMNS]
-        levels = {rows.find(name) for name in rows.context.vocabulary.study.level_columns}
-        for name in (name for name in names if name not in levels and name not in choice.names):
-            own = scored[(scored["source"] == index) & (scored["step"].isna() | (not is_hyperparameter(name)))]
-            _warn_if_mixed(rows, name, own)
+        rows, own = source.rows, scored[scored["source"] == index]
+        used = folded([*choice.names, *rows.context.vocabulary.study.level_columns])
+        names = [name for name in rows.others if name.casefold() not in used and not _BOOKKEEPING.fullmatch(name)]
+        for name in names:
+            if is_hyperparameter(name):
+                _warn_if_mixed(rows, name, own[own["step"].isna()], least_runs=1)
+            elif name.casefold() in _SPLIT_COLUMNS:
+                _warn_if_mixed(rows, name, own, least_runs=1)
+            elif "method" not in rows.roles and not rows.is_numeric(name):
+                _warn_if_mixed(rows, name, own[own["step"].isna()], least_runs=2)
 
 
-def _warn_if_mixed(rows: Rows, name: str, scored: pd.DataFrame) -> None:
+def _warn_if_mixed(rows: Rows, name: str, scored: pd.DataFrame, least_runs: int) -> None:
     column, at = rows.columns[name].coded, scored["row"].to_numpy()
     cells = group_ids(scored, ["method", "dataset", "size", "metric"])
-    if (mixed := distinct_in(cells, column.codes[at], column.filled[at]) > 1).any():
+    alike = pd.factorize(cells * (len(column.texts) + 1) + column.codes[at])[0]
+    counts = column.filled[at] & (distinct_in(alike, scored["run"], column.filled[at]) >= least_runs)
+    if (mixed := distinct_in(cells, column.codes[at], counts) > 1).any():
         values = some_of(filter(None, column.take(at[cells == cells[mixed.argmax()]]).used()), 3)
         rows.context.problems.warn(
             rows.place(at[mixed.argmax()]),
             f"runs that differ in {quoted(name)} ({values}) are averaged as one method",
-            "If that is not meant, list it under factors, or use where or select.",
+            "If that is not meant, give it a role with columns, list it under factors, or use where or select.",
         )
 
 

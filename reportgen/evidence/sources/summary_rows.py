@@ -19,6 +19,7 @@ _TAIL = r"[.:]?(?:\s*(?:±|\+/-|\+-|/|\(|of\b|over\b|across\b).*)?"
 _IS_CLEAR = re.compile(f"(?:{_CLEAR}){_TAIL}", re.IGNORECASE).fullmatch
 _IS_LABEL = re.compile(f"(?:{_CLEAR}){_TAIL}|(?:{_DOUBTFUL})[.:]?", re.IGNORECASE).fullmatch
 _OF_METHOD = re.compile(rf"(.+?)[ _,(-]+(?:{_CLEAR}|sd)[.)]?", re.IGNORECASE)
+_ID_ROLES = ("run", "fold", "attempt")
 _LAST_ROWS = 12
 
 
@@ -46,7 +47,7 @@ def without_summary_rows(rows: Rows) -> Rows:
 
 def _labelled(rows: Rows) -> Iterator[tuple[Coded, Mask]]:
     identified = np.zeros(len(rows), dtype=bool)
-    for role in ("run", "fold", "attempt"):
+    for role in _ID_ROLES:
         if role in rows.roles:
             ids = rows.roles[role].coded
             labelled = ids.matching(_IS_LABEL)
@@ -69,11 +70,16 @@ def _subjects(rows: Rows, identified: Mask) -> Iterator[tuple[Coded, Mask]]:
         names = set(column.used())
         labels = summary_labels(names, spared) - {name for each in rows.from_path.values() for name in each.texts}
         if role == "method":
-            labels = {label for label in labels if (column.matching(label.__eq__) & identified).sum() < 2}
+            labels = {label for label in labels if not _has_runs(rows, column.matching(label.__eq__) & identified)}
         yield column, column.matching(labels.__contains__)
         if role == "method" and identified.any():
             own = {name for name in names - spared if (of := _OF_METHOD.fullmatch(name)) and of[1] in names}
             yield column, column.matching(own.__contains__) & ~identified
+
+
+def _has_runs(rows: Rows, own: Mask) -> bool:
+    ids = (rows.roles[role].coded.codes[own] for role in _ID_ROLES if role in rows.roles)
+    return any(len(set(codes.tolist())) > 1 for codes in ids)
 
 
 def _other_columns(rows: Rows) -> Iterator[tuple[Coded, Mask]]:

@@ -76,7 +76,9 @@ def _holds_scores(rows: Rows, name: str) -> bool:
     reading = rows.reading(column, name)
     if reading is None or not np.isnan(reading.values).all():
         return reading is not None and reading.words <= (~np.isnan(reading.values)).sum()
-    return not reading.words and (name in rows.context.vocabulary.subjects or bool(column.coded.filled.any()))
+    failed_throughout = rows.source.wide in ("run", "fold") and any(map(str.isdigit, name))
+    expected = failed_throughout or name in rows.context.vocabulary.subjects
+    return not reading.words and (expected or bool(column.coded.filled.any()))
 
 
 def _without_summaries(rows: Rows, names: list[str]) -> list[str]:
