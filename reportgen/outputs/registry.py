@@ -3,13 +3,14 @@
 import gc
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reportgen.outputs.rendering import Files, Output, Rendering
 from reportgen.outputs.sheets import sheet_files
-from reportgen.problems import Problems, did_you_mean, quoted, refusal
+from reportgen.problems import Problems, StudyError, did_you_mean, quoted, refusal
 from reportgen.progress import announce
 from reportgen.report.report import Report
 
@@ -40,6 +41,9 @@ def render(
         if "latex" in wanted:
             written["latex"] = _write("latex", rendering)
     files = {path: content for name in wanted for path, content in written[name].items()}
+    if wanted and not files:
+        # The one format asked for could not be made, and its warning says why.
+        raise StudyError(replace(problem, severity="error") for problem in problems)
     return files | sheet_files(rendering.document) if set(wanted) - {"json"} else files
 
 

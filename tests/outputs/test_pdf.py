@@ -66,6 +66,11 @@ def test_without_pango_a_warning_says_what_to_install(tmp_path):
     assert b"pango" in run.stderr and b"--format" in run.stderr
 
 
+def test_a_summary_that_spills_a_little_is_kept_on_page_one():
+    opening = (*[Paragraph(("Some words to fill a few lines. " * 12,))] * 10, Paragraph(("The last word.",)))
+    assert "The last word." in read(nodes.rendering_of(Document("T", opening=opening))).pages[0].extract_text()
+
+
 def test_authors_are_in_the_metadata():
     assert read(nodes.rendering_of(Document("T", ("First", "Second")))).metadata.author == "First, Second"
 

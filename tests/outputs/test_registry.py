@@ -36,6 +36,13 @@ def test_an_unknown_format_is_refused(report):
         render(report, ["htm"], Problems())
 
 
+def test_without_pango_the_rest_is_written_and_the_pdf_alone_is_an_error(report, monkeypatch):
+    monkeypatch.setitem(sys.modules, "weasyprint", None)
+    assert "report.md" in render(report, ["pdf", "markdown"], Problems())
+    with pytest.raises(StudyError, match="Pango"):
+        render(report, ["pdf"], Problems())
+
+
 def test_heavy_libraries_are_loaded_only_for_figures_and_the_pdf(tmp_path):
     arguments = [str(write_study(tmp_path, ROWS)), "--format", "latex,html,markdown", "--no-figures"]
     run = subprocess.run(

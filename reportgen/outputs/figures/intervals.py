@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from reportgen.document.figures import IntervalPlot, Point
-from reportgen.outputs.figures.canvas import Box, Canvas, Dots, Key, Stroke
+from reportgen.outputs.figures.canvas import Area, Box, Canvas, Dots, Key, Stroke
 from reportgen.outputs.figures.plot import Plot, Slot
 from reportgen.outputs.figures.scales import Scale, scale_of
 from reportgen.outputs.figures.style import GRID_LINE, INK, REFERENCE, text_colour
 
+_BAND = "#f3f3f3"
 _DODGE = 6.0
 _RUNS_BELOW = 4.8
 _ROOMY_ROWS = 10
@@ -66,12 +67,13 @@ class Intervals(Plot):
         ]
         edges = list(itertools.accumulate(heights, initial=0.0))
         area = Box(0, 0, width, edges[-1] + 2)
+        if any(len(points) > 1 for _, points in self._rows):
+            bands = [[(0, a), (width, a), (width, b), (0, b)] for a, b in list(itertools.pairwise(edges))[::2]]
+            canvas.add(Area(bands, _BAND))
         self.draw_x_axis(canvas, self._panel.axis, self._scale, area)
         if self._panel.reference is not None:
             x = self._scale.share(self._panel.reference) * width
             canvas.add(Stroke([[(x, 0), (x, area.bottom)]], REFERENCE, area))
-        if any(len(points) > 1 for _, points in self._rows):
-            canvas.add(Stroke([[(0, y), (width, y)] for y in edges[1:-1]], GRID_LINE))
         for name, (_, points), (top, bottom) in zip(self._names, self._rows, itertools.pairwise(edges), strict=True):
             self._draw_row(canvas, name, points, (top + bottom) / 2, step, area)
         self.write_title(canvas, self._panel.title, width)

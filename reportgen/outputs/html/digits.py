@@ -36,7 +36,7 @@ class Digits:
 
 
 def aligned(cells: Sequence[NumberCell]) -> list[Digits]:
-    """The cells, all padded to one width."""
+    """The cells, all padded to one width. A missing cell is left to be centred."""
     pieces = [_pieces(cell) for cell in cells]
     halves = [[_halves(piece) for piece in each] for each in pieces]
     points, edge = [], 0.0
@@ -48,6 +48,8 @@ def aligned(cells: Sequence[NumberCell]) -> list[Digits]:
     width = max(ends, default=0.0)
     return [
         Digits(cell, runs[0][1], _joined(runs[1:]), runs[0][0], round(width - end, 3), width)
+        if cell.value
+        else Digits(cell, _DASH, (), 0.0, 0.0, width)
         for cell, (runs, _), end in zip(cells, placed, ends, strict=True)
     ]
 

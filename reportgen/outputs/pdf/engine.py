@@ -11,7 +11,7 @@ from typing import Any
 
 from reportgen.outputs.fonts import SERIF, silenced
 from reportgen.outputs.html.webfonts import subset
-from reportgen.outputs.pdf.floats import BEARABLE_GAP, float_figures, worst_gap
+from reportgen.outputs.pdf.floats import BEARABLE_GAP, float_figures, tighten_opening, worst_gap
 
 _MOST_LAYOUTS = 3
 _CLOCK = "SOURCE_DATE_EPOCH"
@@ -62,6 +62,8 @@ class Engine(logging.Handler):
         with self._listening():
             source = HTML(string=html, url_fetcher=self._fetcher)
             attempts = [source.render(self._fonts, cache=self._images)]
+            if tighten_opening(attempts[0], source.etree_element):
+                attempts = [source.render(self._fonts, cache=self._images)]
             while (
                 len(attempts) < _MOST_LAYOUTS and worst_gap(attempts[-1]) > BEARABLE_GAP and float_figures(attempts[-1])
             ):

@@ -13,6 +13,7 @@ BEARABLE_GAP = 0.36
 
 _SMALLEST_SCALE = 0.8
 _SMALL_GAP = 0.2
+_MOST_SPILLED = 0.3
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 # In CSS pixels, as are all heights here.
 _FIRST_LINES = 45.0
@@ -49,6 +50,19 @@ def worst_gap(laid_out: Any) -> float:
     return max(
         (1 - (end - page.content_box_y()) / page.height for page, end in zip(pages, ends, strict=True)), default=0
     )
+
+
+def tighten_opening(laid_out: Any, root: Element) -> bool:
+    """Has page one set in smaller type where that can keep the answer on it, and says whether it did."""
+    opening = root.find(".//div[@class='opening']")
+    if opening is None or len(laid_out.pages) < 2:
+        return False
+    page, inside = laid_out.pages[1]._page_box, set(opening.iter())
+    ends = [_bottom(box) - page.content_box_y() for box, _ in _leaves(page) if box.element in inside]
+    if not ends or ends[-1] > _MOST_SPILLED * page.height:
+        return False
+    opening.set("class", "opening tight")
+    return True
 
 
 def float_figures(laid_out: Any) -> bool:
