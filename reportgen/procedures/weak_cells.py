@@ -1,0 +1,131 @@
+"""Recognises the studies on which simulation shows a procedure to err too often (docs/calibration.md).
+
+Only caveats come of it: no procedure depends on how the scores look. A finding gets at most one, after its other
+caveats, and only if it has an interval.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+
+from reportgen.evidence.items import Items
+from reportgen.evidence.items.formulas import ItemMean
+from reportgen.evidence.items.metrics import COMPUTED
+from reportgen.evidence.samples import Floats, Runs, Sample
+from reportgen.procedures.pairing import is_fixed
+from reportgen.procedures.results import Inference, Score
+from reportgen.procedures.run_scores import OUTLIER_CAVEAT
+from reportgen.procedures.run_tests import BOOTSTRAP_RUNS
+from reportgen.report.catalog import Metric
+from reportgen.stats.skewness import evident_skewness
+
+NEAR_THE_END = "Scores lie near the end of their range, where intervals miss and tests err more often than they should."
+SKEWED = "The scores are clearly skewed, so intervals miss and tests err more often than they should."
+FEW_RUNS = "Fewer than five runs cannot show whether scores are skewed; if they are, their intervals are too narrow."
+ROUGH_BOOTSTRAP = "A bootstrap on fewer than 50 runs gives somewhat too narrow intervals and too many false positives."
+FEW_CLUSTERS = "With few clusters, or a few that hold many of the items, intervals can be too narrow."
+FEW_FOR_METRIC = "On fewer than 100 items, intervals for a metric that is no plain average can be too narrow."
+
+RUNS_TO_SEE_SKEW = 5
+
+_ENOUGH_FOR_BOOTSTRAP = 50
+_ENOUGH_CLUSTERS = 10
+_ENOUGH_FOR_METRIC = 100
+_UNITS_PER_SQUARED_SKEWNESS = 25
+"""Cochran's rule for when a mean is close enough to normal."""
+_MOST_FOR_SKEW = 10_000
+_FROM_COUNTS = ("wilson", "agresti_min", "newcombe")
+_ALL = {NEAR_THE_END, SKEWED, FEW_RUNS, ROUGH_BOOTSTRAP, FEW_CLUSTERS, FEW_FOR_METRIC}
+
+Found = TypeVar("Found", bound=Inference)
+
+
+def flagged(found: Found, metric: Metric, *sides: Sample) -> Found:
+    """The score of one sample, or the difference of two, with the caveat for the weak cell that it falls in."""
+    if found.bounds is None or found.interval in _FROM_COUNTS:
+        return found
+    units = [(side.as_runs or side) if isinstance(side, Items) else side for side in sides]
+    runs = [side.values for side in units if isinstance(side, Runs) and not is_fixed(side)]
+    items = [side for side in units if isinstance(side, Items)]
+    caveat = next(_of_items(found, items, metric) if items else _of_runs(found, runs, metric), None)
+    return replace(found, caveats=(*found.caveats, caveat)) if caveat else found
+
+
+def flagged_average(found: Found, metric: Metric, parts: Sequence[Inference]) -> Found:
+    """A mean of strata keeps only the weaknesses that most of them have, since averaging thins out the others."""
+    rare = {each for each in _ALL if not found.bounds or 2 * sum(each in part.caveats for part in parts) <= len(parts)}
+    caveats = [caveat for caveat in found.caveats if caveat not in rare]
+    if isinstance(found, Score) and found.bounds and _is_near_the_end(found.value or 0, found.se or 0, metric):
+        caveats.append(NEAR_THE_END)
+    return replace(found, caveats=tuple(dict.fromkeys(caveats)))
+
+
+def _of_runs(found: Inference, sides: list[Floats], metric: Metric) -> Iterator[str]:
+    n = found.n or 0
+    if found.interval == "bootstrap" and BOOTSTRAP_RUNS <= n < _ENOUGH_FOR_BOOTSTRAP:
+        yield ROUGH_BOOTSTRAP
+    # An interval from ranks is for a median, which more runs bring no closer to the mean.
+    too_skewed = evident_skewness if found.interval == "hodges_lehmann" else _skews_its_mean
+    if any(is_piled(values, metric) for values in sides):
+        yield NEAR_THE_END
+    if OUTLIER_CAVEAT not in found.caveats and any(map(too_skewed, sides)):
+        yield SKEWED
+    if found.unit == "run" and found.se and n < RUNS_TO_SEE_SKEW:
+        yield FEW_RUNS
+
+
+def _of_items(found: Inference, sides: list[Items], metric: Metric) -> Iterator[str]:
+    if found.unit == "cluster" and min(map(_effective_clusters, sides)) < _ENOUGH_CLUSTERS:
+        yield FEW_CLUSTERS
+    if any(_is_near_the_end(float(np.nanmean(side.by_run)), found.se or 0, metric) for side in sides):
+        yield NEAR_THE_END
+    if any(not isinstance(side.formula, ItemMean) and side.item_count < _ENOUGH_FOR_METRIC for side in sides):
+        yield FEW_FOR_METRIC
+    if any(side.item_count <= _MOST_FOR_SKEW and _skews_its_mean(_averaged_terms(side)) for side in sides):
+        yield SKEWED
+
+
+def is_piled(values: Floats, metric: Metric) -> bool:
+    """Scores whose mean is within two SDs of a bound that they cannot cross have a skewness of about 2·SD/room."""
+    room, sd = _room(float(values.mean()), metric), float(values.std(ddof=1))
+    if not sd:
+        return room == 0 and None not in metric.range
+    return room < 2 * sd * min(1, math.sqrt(_UNITS_PER_SQUARED_SKEWNESS / len(values)))
+
+
+def _is_near_the_end(value: float, se: float, metric: Metric) -> bool:
+    """In the last tenth of the range, and within five standard errors: for a rate, fewer than 25 misses."""
+    least, greatest = metric.range
+    return least is not None and greatest is not None and _room(value, metric) < min(5 * se, (greatest - least) / 10)
+
+
+def _room(value: float, metric: Metric) -> float:
+    return min((abs(value - end) for end in metric.range if end is not None), default=math.inf)
+
+
+def _skews_its_mean(values: Floats) -> bool:
+    return len(values) < _UNITS_PER_SQUARED_SKEWNESS * evident_skewness(values) ** 2
+
+
+def _averaged_terms(sample: Items) -> Floats:
+    """What the metric averages over items; nothing where it is no average."""
+    formula = COMPUTED["mse"] if sample.formula is COMPUTED["rmse"] else sample.formula
+    if not isinstance(formula, ItemMean):
+        return np.zeros(0)
+    values = formula.by_item(sample.predictions)
+    given = ~np.isnan(values)
+    counts = given.sum(axis=0)
+    terms: Floats = np.where(given, values, 0).sum(axis=0)[counts > 0] / counts[counts > 0]
+    return terms
+
+
+def _effective_clusters(sample: Items) -> float:
+    """Kish's count: as many equal clusters would weigh as evenly."""
+    clusters = sample.predictions.clusters
+    if clusters is None:
+        return math.inf
+    sizes = np.bincount(clusters).astype(float)
+    return float(sizes.sum() ** 2 / (sizes @ sizes))
