@@ -13,7 +13,7 @@ from reportgen.evidence.items.grouping import partition
 from reportgen.evidence.items.items import Deferred
 from reportgen.evidence.samples import Cell
 from reportgen.evidence.setting import Setting
-from reportgen.procedures.items import compare_items
+from reportgen.procedures.choice import compare
 from reportgen.procedures.items.groups import GroupScore, against_rest, score_group, worst_of
 from reportgen.stats.tallies import Codes
 
@@ -86,7 +86,7 @@ class _Grouping:
         for cell, other in setting.paired_cells(dict(own)):
             at, metric = self._at("difference", cell, levels, baseline=other.method), setting.metric(cell)
             # The comparison on all items has already warned of whatever is wrong with this pair.
-            contrast = replace(compare_items(own[cell], own[other], request(setting, metric, at)), warnings=())
+            contrast = replace(compare(own[cell], own[other], request(setting, metric, at)), warnings=())
             rows = self._rows(levels, cell, other)
             yield difference_finding(setting, at, contrast, metric, rows, self._family("difference", cell))
 

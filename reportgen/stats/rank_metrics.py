@@ -18,6 +18,20 @@ from reportgen.stats.tallies import Codes, Reweighted, Rows, Tally, ratio, weigh
 MOST_REWEIGHTED_ROWS = 1500
 
 
+def _nearly_sorted(scores: Floats) -> Codes:
+    """Positions in the order of the scores' leading bits.
+
+    Sorting values is several times quicker than sorting positions, so each position rides in its score's last bits.
+    """
+    bits, last = scores.view(np.int64), (1 << len(scores).bit_length()) - 1
+    keys = bits ^ ((bits >> 63) & np.iinfo(np.int64).max)
+    keys &= ~last
+    keys |= np.arange(len(scores))
+    keys.sort()
+    keys &= last
+    return np.asarray(keys)
+
+
 @dataclass(frozen=True)
 class Ordering:
     """Rows in ascending order of a score, with ties together in one level."""
@@ -27,9 +41,13 @@ class Ordering:
     """Where each level begins in that order."""
 
     @classmethod
-    def of(cls, scores: NDArray[np.generic]) -> "Ordering":
-        order = np.argsort(scores)
-        ascending = scores[order]
+    def of(cls, values: NDArray[np.generic]) -> "Ordering":
+        scores = values.astype(np.float64, copy=False)
+        order = _nearly_sorted(scores)
+        ascending = scores.take(order)
+        if (ascending[1:] < ascending[:-1]).any():
+            order = order[np.argsort(ascending, kind="stable")]
+            ascending = scores.take(order)
         return cls(order, np.flatnonzero(np.concatenate([[True], ascending[1:] != ascending[:-1]])))
 
     @property

@@ -13,7 +13,7 @@ from reportgen.stats.agreement import interval_alpha, nominal_alpha
 from reportgen.stats.calibration import reliability
 from reportgen.stats.dominance import dominates
 from reportgen.stats.pass_at_k import pass_at_k
-from reportgen.stats.rank_metrics import Auroc, AveragePrecision, Spearman, delong_se
+from reportgen.stats.rank_metrics import Auroc, AveragePrecision, Ordering, Spearman, delong_se
 from reportgen.stats.tallies import Rows
 from reportgen.stats.thresholds import Sweep
 
@@ -140,3 +140,9 @@ def test_alpha_matches_the_reference_with_gaps(level, alpha):
 def test_dominance_needs_one_real_gain_and_no_loss():
     scores = np.array([[0.3, 2.0], [0.1 + 0.2, 2.0], [0.2, 2.0], [0.9, 1.0]])
     assert np.argwhere(dominates(scores)).tolist() == [[0, 2], [1, 2]]
+
+
+def test_ordering_tells_apart_scores_that_differ_in_their_last_bit():
+    near = 1 + np.finfo(float).eps * np.arange(40)
+    scores = np.random.default_rng(4).permutation([*near, *-near, 0.0, -0.0, 1.0, 5e-324, -1e300])
+    assert list(Ordering.of(scores).level) == list(stats.rankdata(scores, "dense") - 1)

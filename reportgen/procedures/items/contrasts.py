@@ -57,7 +57,12 @@ def _unshared(a: Items, b: Items) -> tuple[str, str]:
 def _refuse_conflicting_truths(a: Items, b: Items) -> None:
     """Reading checks the truths within a setting, but a method with no level for a factor joins it later."""
     p, q = a.predictions, b.predictions
-    if p.truth is None or q.truth is None or p.truth is q.truth or np.allclose(p.truth, q.truth, rtol=1e-5):
+    if (
+        p.truth is None
+        or q.truth is None
+        or np.array_equal(p.truth, q.truth)
+        or np.allclose(p.truth, q.truth, rtol=1e-5)
+    ):
         return
     item = int(np.argmin(np.isclose(p.truth, q.truth, rtol=1e-5)))
     here, there = (each.lookup.place(int(each.row[:, :, item].max())) for each in (p, q))

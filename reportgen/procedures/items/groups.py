@@ -15,6 +15,7 @@ from reportgen.procedures.items.scores import estimate_design, estimate_items, w
 from reportgen.procedures.items.uncertainty import by_pseudo_values, pseudo_values
 from reportgen.procedures.items.unpaired import by_fisher, compare_scores
 from reportgen.procedures.results import Bounds, Contrast, Request, Score
+from reportgen.procedures.weak_cells import flagged
 from reportgen.stats.proportions import Proportion
 from reportgen.stats.student import Student
 from reportgen.stats.tallies import Codes
@@ -45,10 +46,10 @@ class GroupScore:
 
 def score_group(sample: Items, request: Request) -> GroupScore:
     if sample.as_runs:
-        return GroupScore(estimate_items(sample, request))
+        return GroupScore(flagged(estimate_items(sample, request), request.metric, sample))
     design = Design.of(sample)
     rate = design.hits.proportion() if design.value is not None and design.is_counts and design.hits else None
-    return GroupScore(estimate_design(design, request), rate, design.of_rate)
+    return GroupScore(flagged(estimate_design(design, request), request.metric, sample), rate, design.of_rate)
 
 
 def worst_of(groups: Sequence[GroupScore], sign: int) -> tuple[int, Score]:
