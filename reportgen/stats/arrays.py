@@ -22,8 +22,9 @@ def is_constant(values: Floats, *sources: Floats) -> bool:
 
 def without_noise(values: Floats, scale: float) -> Floats:
     """Rounds to 12 digits of numbers as large as `scale`, so that 0.3 − 0.2 ties with 0.2 − 0.1."""
-    # Capped, so that one dataset with huge scores does not make ties of another's small differences.
-    unit = 10.0 ** min(math.ceil(math.log10(scale)), 3) if scale > 1e-290 else 1.0
+    digits = max(math.ceil(math.log10(scale)), -307) if 0 < scale < math.inf else 0
+    # Held back, so that one dataset with scores in the millions does not make ties of another's small differences.
+    unit = 10.0 ** min(digits, max(3, digits - 3))
     return np.round(values / unit, TIE_DIGITS) * unit
 
 

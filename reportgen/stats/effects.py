@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from reportgen.stats.arrays import Floats
+from reportgen.stats.student import standard_deviation
 
 
 @dataclass(frozen=True)
@@ -30,13 +31,13 @@ class Standardized:
 
 def paired_effect(differences: Floats) -> Standardized:
     """The mean difference over the SD of three or more differences that vary."""
-    return Standardized(float(differences.mean() / differences.std(ddof=1)), len(differences) - 1)
+    return Standardized(float(differences.mean()) / standard_deviation(differences), len(differences) - 1)
 
 
 def pooled_effect(a: Floats, b: Floats) -> Standardized:
     """The difference of the means over the pooled SD, which assumes similar spreads."""
     df = len(a) + len(b) - 2
-    pooled = np.sqrt((len(a) * a.var() + len(b) * b.var()) / df)
+    pooled = math.hypot(*(standard_deviation(side, ddof=0) * math.sqrt(len(side) / df) for side in (a, b)))
     return Standardized(float((a.mean() - b.mean()) / pooled), df)
 
 

@@ -34,7 +34,11 @@ class Student:
 
 def standard_deviation(values: Floats, ddof: int = 1) -> float:
     """Exactly zero for equal values, where rounding in the mean would leave 1e-17."""
-    return 0.0 if is_constant(values) else float(values.std(ddof=ddof))
+    if is_constant(values):
+        return 0.0
+    # Squares of huge or tiny scores leave the range of a float. Dividing by a power of two changes no digit.
+    unit = math.ldexp(0.5, math.frexp(float(np.abs(values).max()))[1])
+    return unit * float((values / unit).std(ddof=ddof))
 
 
 def mean_of(values: Floats, folds: int = 0) -> Student:
