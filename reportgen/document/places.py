@@ -7,6 +7,7 @@ from reportgen.document.context import Context, levels_of, place_of
 from reportgen.document.precision import has_fixed_scale
 from reportgen.document.prose import bracketed, grouped, joined, rich
 from reportgen.document.text import Rich, plain
+from reportgen.report.catalog import PRIMARY
 from reportgen.report.findings import Located
 
 F = TypeVar("F", bound=Located)
@@ -45,6 +46,22 @@ def for_rows(ctx: Context, findings: Sequence[F], most: int) -> list[list[F]]:
 
 def is_average(ctx: Context, dataset: str) -> bool:
     return bool(dataset and ctx.catalog.dataset(dataset).members)
+
+
+def without_repeats(ctx: Context, findings: Sequence[F]) -> list[F]:
+    """A dataset's one primary metric is given as `primary`, and not again under its own name."""
+    return [
+        each
+        for each in findings
+        if not each.dataset or ctx.catalog.dataset(each.dataset).primary_of != (each.metric,) or each.metric == PRIMARY
+    ]
+
+
+def place_noun(findings: Sequence[Located]) -> str:
+    """What their places are, for counting them."""
+    if len(set(map(levels_of, findings))) <= 1:
+        return "dataset"
+    return "setting" if len({each.dataset for each in findings}) == 1 else "case"
 
 
 def share_a_scale(ctx: Context, findings: Sequence[Located]) -> bool:
@@ -101,8 +118,7 @@ def opener(ctx: Context, finding: Located) -> Rich:
 def panels_note(places: Sequence[Sequence[Located]], findings: Sequence[Located]) -> str:
     """Says so where datasets or settings are left out."""
     some, every = ({(each.dataset, levels_of(each)) for each in group} for group in (flat(places), findings))
-    noun = "datasets" if not any(levels for _, levels in every) else "settings"
-    return f"Shown for {len(some)} of {len(every):,} {noun}." if len(some) < len(every) else ""
+    return f"Shown for {len(some)} of {len(every):,} {place_noun(findings)}s." if len(some) < len(every) else ""
 
 
 def _one_each(findings: Sequence[Located]) -> list[Located]:

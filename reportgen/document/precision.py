@@ -62,8 +62,7 @@ def cost_format(cost: Cost, values: Sequence[float]) -> NumberFormat:
     if not sizes:
         return NumberFormat(cost.digits or 0)
     typical = median_low(sizes)
-    multiples = _MULTIPLES.get(cost.kind, ()) if typical >= 1e4 else ()
-    unit, prefix = next(((unit, prefix) for unit, prefix in multiples if typical >= unit), (1.0, ""))
+    unit, prefix = _multiple(cost, sizes)
     form = NumberFormat(scale=1 / unit, prefix=prefix, never_zero=True, thousands=True)
     if cost.digits is not None:
         return replace(form, decimals=cost.digits)
@@ -74,6 +73,14 @@ def cost_format(cost: Cost, values: Sequence[float]) -> NumberFormat:
     if abs(float(rounded(least, decimals)) - least) > _COST_ERROR * least:
         decimals += 1
     return replace(form, figures=3) if decimals > _MOST_DECIMALS else replace(form, decimals=decimals)
+
+
+def _multiple(cost: Cost, sizes: Sequence[float]) -> tuple[float, str]:
+    """The largest that leaves the least count its first decimal, or else the one that suits the typical count."""
+    typical = median_low(sizes)
+    multiples = _MULTIPLES.get(cost.kind, ()) if typical >= 1e4 else ()
+    suitable = (each for each in multiples if typical >= each[0] or each[0] <= min(max(sizes), 10 * min(sizes)))
+    return next(suitable, (1.0, ""))
 
 
 def _leading_power(metric: Metric, sizes: Sequence[float]) -> int:

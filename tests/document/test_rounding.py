@@ -108,6 +108,7 @@ def test_digits_follow_the_uncertainty(metric, scores, first):
     [
         ("parameters", [17_412_345.0, 31_000_000.0], ["17.4\u00a0M", "31.0\u00a0M"]),
         ("parameters", [650.0, 7510.0], ["650", "7,510"]),
+        ("parameters", [1e5, 3e5, 1.25e8], ["0.10\u00a0M", "0.30\u00a0M", "125.00\u00a0M"]),
         ("flops", [4.1e9], ["4.10\u00a0G"]),
         ("time", [1e-6, 120.5, 300.0], ["<0.1", "120.5", "300.0"]),
     ],

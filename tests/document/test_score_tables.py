@@ -139,3 +139,16 @@ def test_ids_survive_more_runs_methods_and_datasets():
         )
 
     assert study(2, 1) <= study(3, 2) <= study(5, 4) <= study(5, 20)
+
+
+def test_a_primary_metric_is_not_listed_twice():
+    rows = [*field({"old": 0.5, "new": 0.6}, "mcc", dataset="cola"), *field({"old": 0.9, "new": 0.92}, dataset="sst")]
+    document = document_of(rows, ours="new", metrics=["accuracy", "mcc"], datasets={"cola": {"metric": "mcc"}})
+    assert [row[0] for row in rows_of(node(document, "comparisons"))] == ["cola, MCC", "sst, Accuracy"]
+    assert "results-other" not in ids(document)
+
+
+def test_a_shortened_table_keeps_the_best_of_each_column():
+    rows = [row for index in range(40) for name in "ab" for row in runs(f"m{index}", [index / 50], dataset=name)]
+    rows += [*runs("specialist", [0.0], dataset="a"), *runs("specialist", [0.99], dataset="b")]
+    assert ["specialist", "0.000", "**0.990**"] in rows_of(results(rows))

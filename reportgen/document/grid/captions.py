@@ -32,7 +32,7 @@ def subject(grid: Grid) -> Rich:
 
 def _measure(grid: Grid) -> Rich:
     if grid.names_primaries:
-        return ("Scores by each dataset’s own metric",)
+        return (f"Scores{' (%)' if grid.shares_percent else ''} by each dataset’s own metric",)
     if METRIC not in grid.fixed:
         metrics = dict.fromkeys(grid.ctx.labels.metric(score.metric, score.dataset) for score in grid.scores)
         in_text = dict.fromkeys(grid.ctx.labels.metric_in_text(score.metric, score.dataset) for score in grid.scores)

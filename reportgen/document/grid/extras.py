@@ -9,7 +9,7 @@ from reportgen.document.grid.layout import DATASET, METHOD, METRIC, At, Grid, Pa
 from reportgen.document.grid.standing import printed
 from reportgen.document.listing import BLANK
 from reportgen.document.merit import contenders, midranks
-from reportgen.document.prose import grouped, rich
+from reportgen.document.prose import grouped, rich, sentence
 from reportgen.document.rounding import fixed
 from reportgen.document.tables import MISSING, Cell, NumberCell
 from reportgen.document.text import Rich
@@ -109,7 +109,7 @@ def _rank(grid: Grid, judged: Sequence[Estimate], at: At) -> Extra:
 
     datasets = values_along(judged, DATASET)
     by_average = len(datasets) < len(values_along(grid.scores, DATASET))
-    return Extra(("Rank",), at, cell, None, rich("Rank: by ", grid.ctx.labels.dataset(datasets[0]), ".") * by_average)
+    return Extra(("Rank",), at, cell, None, sentence("Rank: by ", grid.ctx.labels.dataset(datasets[0])) * by_average)
 
 
 def _mean_rank(grid: Grid, judged: Sequence[Estimate], at: At) -> Extra:

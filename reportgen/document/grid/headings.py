@@ -11,10 +11,14 @@ ARROWS = {"higher": " ↑", "lower": " ↓", None: ""}
 
 def headings(grid: Grid, at: At, named_levels: bool = False) -> list[Rich]:
     """One for each axis, and one more where a dataset must say what its primary metric is."""
-    texts = [_heading(grid, axis, at, named_levels) for axis in at]
+    texts = coordinates(grid, at, named_levels)
     if grid.names_primaries and DATASET in at and METRIC not in at:
         texts.insert(list(at).index(DATASET) + 1, _heading(grid, METRIC, at, named_levels))
     return texts
+
+
+def coordinates(grid: Grid, at: At, named_levels: bool) -> list[Rich]:
+    return [_heading(grid, axis, at, named_levels) for axis in at]
 
 
 def stub_headers(grid: Grid) -> list[Rich]:
@@ -37,7 +41,8 @@ def _heading(grid: Grid, axis: str, at: At, named_levels: bool) -> Rich:
     if axis == DATASET:
         return (labels.dataset(value),)
     if axis == METRIC:
-        return labels.metric_heading(value, known.get(DATASET) or _any_dataset(grid, value))
+        dataset = known.get(DATASET) or _any_dataset(grid, value)
+        return (labels.metric(value, dataset),) if grid.shares_percent else labels.metric_heading(value, dataset)
     if axis in (SIZE, STEP):
         return (position(float(value)),)
     level = Name(value or "–")

@@ -101,6 +101,12 @@ class Grid:
         return len({self.ctx.labels.metric_heading(PRIMARY, name) for name in values_along(self.scores, DATASET)}) > 1
 
     @cached_property
+    def shares_percent(self) -> bool:
+        """Whether the caption can give the unit for all those metrics, which keeps a benchmark's headers short."""
+        datasets = values_along(self.scores, DATASET)
+        return self.names_primaries and all(self.ctx.catalog.metric(PRIMARY, name).percent for name in datasets)
+
+    @cached_property
     def parts(self) -> list[Part]:
         by_place = grouped(self.scores, lambda score: self.key(score, self.layout.sections))
         return [

@@ -74,6 +74,8 @@ def _lead(ctx: Context, options: TableOptions, grid: Grid) -> Rich:
     if not caption:
         return ()
     in_headers = METRIC in (*grid.columns, *grid.layout.rows, *grid.layout.sections) or grid.names_primaries
-    unit_unsaid = ctx.formats.of(grid.scores[0]).percent and not in_headers and "%" not in caption
+    unit_unsaid = (
+        ctx.formats.of(grid.scores[0]).percent and (grid.shares_percent or not in_headers) and "%" not in caption
+    )
     text = rich(Name(caption), "" if caption.endswith((".", "?", "!")) else ".")
     return rich(text, " ", sentence("scores are percentages")) if unit_unsaid else text

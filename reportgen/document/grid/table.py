@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from reportgen.document.grid.captions import legend, subject
 from reportgen.document.grid.cells import score_cell
 from reportgen.document.grid.extras import Extra, extras, lying_at
-from reportgen.document.grid.headings import ARROWS, direction, headings, section_title, stub_headers
+from reportgen.document.grid.headings import ARROWS, coordinates, direction, headings, section_title, stub_headers
 from reportgen.document.grid.layout import DATASET, METHOD, METRIC, At, Grid, Part
 from reportgen.document.grid.notes import notes
 from reportgen.document.grid.standing import Significance, podium
@@ -61,8 +61,7 @@ class _Body:
         return texts
 
     def _extra_headings(self, extra: Extra) -> list[Rich]:
-        where = joined(headings(self.grid, extra.at, named_levels=True)[: len(extra.at)], ", ")
-        return [extra.heading, where] if where else [extra.heading]
+        return [extra.heading, *coordinates(self.grid, extra.at, named_levels=True)]
 
     def groups(self, part: Part) -> Iterator[RowGroup]:
         places = self.grid.places(part.scores, self.grid.layout.rows)

@@ -14,7 +14,7 @@ from reportgen.document.grid.layout import METHOD, Grid, Layout
 from reportgen.document.grid.table import score_table
 from reportgen.document.listing import BLANK, Field, abridged, field_cell, listing
 from reportgen.document.nodes import Block, Bullets, Section
-from reportgen.document.places import flat, for_panels, for_rows, panels_note, shared
+from reportgen.document.places import flat, for_panels, for_rows, panels_note, shared, without_repeats
 from reportgen.document.prose import Part, joined, rich, sentence
 from reportgen.document.sheets import TEST_FIELDS, sheet
 from reportgen.document.statements.ablations import (
@@ -52,7 +52,7 @@ def ablations(ctx: Context) -> Section | None:
 def other_ablations(ctx: Context) -> Table | None:
     """For the appendix: the other metrics and levels."""
     headline = {each.key for each in ctx.headline(contributions(ctx))}
-    rest = [each for each in contributions(ctx) if each.key not in headline]
+    rest = [each for each in without_repeats(ctx, contributions(ctx)) if each.key not in headline]
     return _table(ctx, "ablations-other", rest) if rest else None
 
 
@@ -107,10 +107,10 @@ def _figure(ctx: Context, findings: Sequence[Contribution]) -> Figure | None:
         "each component’s contribution", shared(ctx, drawn, " to "), ": the score with it minus the score without it"
     )
     panels = forest(ctx, places, lambda finding, own: component_among(ctx, finding, own))
-    # The rows are components, not methods, so they all take the look of the method that has them.
+    # The rows are components, not methods, so they all take the look of the full method.
+    look = ctx.look(next((each.method for each in drawn if each.method in ctx.ours), drawn[0].method))
     panels = tuple(
-        replace(panel, points=tuple(replace(point, look=ctx.look(own[0].method)) for point in panel.points))
-        for panel, own in zip(panels, places, strict=True)
+        replace(panel, points=tuple(replace(point, look=look) for point in panel.points)) for panel in panels
     )
     caption: list[Part] = [lead, forest_legend(ctx, drawn), panels_note(places, ctx.at_main(valued))]
     return described(ctx.ids("contributions"), caption, panels)

@@ -7,7 +7,7 @@ from reportgen.document import wording
 from reportgen.document.alt_text import described
 from reportgen.document.context import Context
 from reportgen.document.figures import Axis, Figure, IntervalPlot, Point
-from reportgen.document.listing import field_cell
+from reportgen.document.listing import BLANK, field_cell
 from reportgen.document.nodes import Block, Bullets, Item, Paragraph, Section
 from reportgen.document.prose import bracketed, grouped, joined, rich, sentence
 from reportgen.document.statements.claims import (
@@ -118,7 +118,7 @@ def _rows(ctx: Context, claim: ClaimVerdict) -> Iterator[tuple[Cell, ...]]:
     if len(claim.places) == 1:
         yield (*head, *_evidence(ctx, claim, claim.places[0]))
         return
-    yield (*head, TextCell(()), TextCell(()))
+    yield (*head, BLANK, BLANK)
     for place in _places(claim):
         verdict = TextCell((place.verdict,), TONES[place.verdict])
         yield (TextCell(rich("– ", place_name(ctx, place))), verdict, *_evidence(ctx, claim, place))
@@ -126,12 +126,12 @@ def _rows(ctx: Context, claim: ClaimVerdict) -> Iterator[tuple[Cell, ...]]:
 
 def _evidence(ctx: Context, claim: ClaimVerdict, place: ClaimPlace) -> tuple[Cell, Cell]:
     if not (finding := finding_at(ctx, place)):
-        return MISSING, TextCell(())
+        return MISSING, BLANK
     if claim.kind == "beats":
-        return ctx.formats.cell(finding, "interval"), field_cell(ctx, finding, "p_adjusted")
+        return ctx.formats.cell(finding, "interval"), field_cell(ctx, finding, "p_adjusted", BLANK)
     bounded = place.lower_bound is not None and place.upper_bound is not None
     interval = bound_digits(ctx, claim, place, finding) if bounded else None
-    return NumberCell(ctx.formats.value(finding), interval=interval, key=finding.key), TextCell(())
+    return NumberCell(ctx.formats.value(finding), interval=interval, key=finding.key), BLANK
 
 
 def _figure(ctx: Context) -> Figure | None:

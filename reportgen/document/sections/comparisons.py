@@ -8,7 +8,7 @@ from reportgen.document.contrasts import difference_fields, outcome_field, unit_
 from reportgen.document.figures import Figure
 from reportgen.document.listing import BLANK, Field, abridged, field_cell, listing, pair_fields
 from reportgen.document.nodes import Block, Paragraph, Section
-from reportgen.document.places import flat, for_rows, title
+from reportgen.document.places import flat, for_rows, title, without_repeats
 from reportgen.document.prose import joined, rich, sentence
 from reportgen.document.sections.differences import difference_figure, what_is_subtracted
 from reportgen.document.sheets import TEST_FIELDS, sheet
@@ -41,7 +41,7 @@ def is_long(table: Table) -> bool:
 
 
 def _summary(ctx: Context, table: Table, figure: Figure | None) -> Rich:
-    every = ctx.comparisons
+    every = without_repeats(ctx, ctx.comparisons)
     tested, significant = sum(each.p is not None for each in every), sum(each.significant for each in every)
     if len(every) == 1:
         outcome = "is significant" if significant else "is not established" if tested else "could not be tested"
@@ -60,8 +60,9 @@ def _summary(ctx: Context, table: Table, figure: Figure | None) -> Rich:
 
 @lru_cache(maxsize=1)
 def comparison_table(ctx: Context) -> Table:
-    any_tested = any(each.p is not None for each in ctx.comparisons)
-    places = for_rows(ctx, ctx.comparisons, _MOST_ROWS if any_tested else _SECTION_ROWS)
+    every = without_repeats(ctx, ctx.comparisons)
+    any_tested = any(each.p is not None for each in every)
+    places = for_rows(ctx, every, _MOST_ROWS if any_tested else _SECTION_ROWS)
     shown = flat(places)
     one_pair = len(places) > 1 and len({(each.method, each.baseline) for each in shown}) == 1
     place: Field[Difference] = Field(Column(("On",), "label"), lambda each: TextCell(title(ctx, each, shown)))
@@ -74,4 +75,4 @@ def comparison_table(ctx: Context) -> Table:
     ]
     lead = sentence(what_is_subtracted(ctx, shown), unit_of(ctx, shown))
     table = listing(ctx, "comparisons", lead, fields, [shown] if one_pair else places)
-    return abridged(ctx, table, len(shown), len(ctx.comparisons), "comparisons", "all-comparisons")
+    return abridged(ctx, table, len(shown), len(every), "comparisons", "all-comparisons")

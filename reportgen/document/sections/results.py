@@ -10,6 +10,7 @@ from reportgen.document.figures import Figure
 from reportgen.document.grid.fitting import columns_that_fit, fitted
 from reportgen.document.grid.own import own_tables
 from reportgen.document.nodes import Block, Paragraph, Section
+from reportgen.document.places import without_repeats
 from reportgen.document.prose import joined, listed, rich, sentence
 from reportgen.document.sections.score_figure import score_figure
 from reportgen.document.sheets import SCORE_FIELDS, sheet
@@ -52,7 +53,8 @@ def score_tables(ctx: Context) -> ScoreTables:
             fitted(ctx, ctx.ids("results-full"), leading, _APPENDIX_ROWS if too_long else 60, _main_costs(ctx)).table
         )
     on_page_one = None if appendix and appendix[0].id == headline.table.id else headline.table
-    if not (rest := _rest(ctx, scores, leading)):
+    shown = {score.key for score in leading}
+    if not (rest := [score for score in without_repeats(ctx, scores) if score.key not in shown]):
         return ScoreTables(on_page_one, None, tuple(appendix))
     other = fitted(ctx, ctx.ids("results-other"), rest, _APPENDIX_ROWS // 2).table
     if sum(len(group.rows) for group in other.groups) > _SECTION_ROWS:
@@ -77,18 +79,6 @@ def _without_many_members(ctx: Context, scores: Sequence[Estimate]) -> Sequence[
     datasets = {score.dataset for score in scores}
     members = {member for name in datasets if name for member in ctx.catalog.dataset(name).members}
     return [score for score in scores if score.dataset not in members] if len(members) > _MOST_MEMBERS else scores
-
-
-def _rest(ctx: Context, scores: Sequence[Estimate], leading: Sequence[Estimate]) -> list[Estimate]:
-    """Less the scores that `primary` only repeats, and those of it that its own metrics show."""
-    shown = {score.key for score in leading}
-
-    def is_repeat(score: Estimate) -> bool:
-        if PRIMARY not in ctx.metrics or not score.dataset or score.metric == PRIMARY:
-            return False
-        return ctx.catalog.dataset(score.dataset).primary_of == (score.metric,)
-
-    return [score for score in scores if score.key not in shown and not is_repeat(score)]
 
 
 def _main_costs(ctx: Context) -> list[str]:

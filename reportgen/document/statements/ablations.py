@@ -6,7 +6,7 @@ from reportgen.document import wording
 from reportgen.document.context import Context, place_of
 from reportgen.document.duels import Duel, amount, bounds
 from reportgen.document.nodes import Item
-from reportgen.document.places import by_place, is_average, opener
+from reportgen.document.places import by_place, is_average, opener, place_noun
 from reportgen.document.prose import bracketed, grouped, joined, listed, rich, sentence
 from reportgen.document.text import Name, Rich
 from reportgen.report.findings import Contribution
@@ -106,7 +106,7 @@ def _in_one_place(ctx: Context, findings: Sequence[Contribution]) -> Item:
 
 def _counted(ctx: Context, findings: Sequence[Contribution]) -> Item:
     total = len({place_of(each) for each in findings})
-    noun = "settings" if any(each.setting for each in findings) else "datasets"
+    noun = f"{place_noun(findings)}s"
     if all(each.p is None for each in findings):
         return Item((f"The ablation covers {total:,} {noun}, but none of its differences could be tested.",))
     contrasts = list(grouped(findings, lambda each: (each.method, each.baseline)).values())

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from reportgen.document.context import Context, levels_of, place_of
+from reportgen.document.context import Context, place_of
 from reportgen.document.merit import strongest
 from reportgen.document.nodes import Item
-from reportgen.document.places import opener
+from reportgen.document.places import opener, place_noun
 from reportgen.document.prose import bracketed, grouped, joined, listed, rich, sentence
 from reportgen.document.text import Rich
-from reportgen.report.findings import Estimate, Fact, Located
+from reportgen.report.findings import Estimate, Fact
 
 _ALIKE = 0.02
 
@@ -60,24 +60,20 @@ def _is_directed(ctx: Context) -> bool:
     return all(ctx.catalog.metric(score.metric, score.dataset).sign for score in ctx.headline(ctx.scores))
 
 
-def _frontier_name(ctx: Context, fact: Located) -> Rich:
-    labels = ctx.labels
-    return rich(
-        "the frontier of ",
-        labels.metric_in_text(fact.metric, fact.dataset),
-        " against ",
-        labels.cost_in_text(fact.cost),
-    )
+def _frontier_name(ctx: Context, facts: Sequence[Fact]) -> Rich:
+    metrics = {ctx.labels.metric_in_text(fact.metric, fact.dataset) for fact in facts}
+    measure = metrics.pop() if len(metrics) == 1 else "score"
+    return rich("the frontier of ", measure, " against ", ctx.labels.cost_in_text(facts[0].cost))
 
 
 def _standing(ctx: Context, facts: Sequence[Fact], named: bool) -> Rich:
     first, on = facts[0], sum(bool(fact.value) for fact in facts)
     who = "it" if named else ctx.labels.method(first.method)
     if len(facts) > 1:
-        noun = "settings" if len(set(map(levels_of, facts))) > 1 else "datasets"
-        return sentence(who, " lies on ", _frontier_name(ctx, first), f" for {on:,} of {len(facts):,} {noun}")
+        noun = f"{place_noun(facts)}s"
+        return sentence(who, " lies on ", _frontier_name(ctx, facts), f" for {on:,} of {len(facts):,} {noun}")
     if first.value:
-        return sentence(opener(ctx, first), who, " lies on ", _frontier_name(ctx, first))
+        return sentence(opener(ctx, first), who, " lies on ", _frontier_name(ctx, facts))
     noise = ", though by a gap within noise" if first.details.get("within_noise") else ""
     metric = ctx.labels.metric_in_text(first.metric, first.dataset)
     cost = ctx.labels.cost_in_text(first.cost)
@@ -98,7 +94,7 @@ def _of_all(ctx: Context, costs: Sequence[Estimate], facts: Sequence[Fact]) -> l
         names = [ctx.labels.method(fact.method) for fact in here if fact.value]
         count = f"{len(names):,} of {len(here):,} methods {'lies' if len(names) == 1 else 'lie'} on "
         which = rich(": ", listed(names)) if len(names) <= 6 else None
-        return [Item(sentence(opener(ctx, here[0]), count, _frontier_name(ctx, here[0]), which))]
+        return [Item(sentence(opener(ctx, here[0]), count, _frontier_name(ctx, here), which))]
     if not costs:
         return []
     rivals = sorted((each for each in costs if place_of(each) == place_of(costs[0])), key=lambda each: each.value or 0)

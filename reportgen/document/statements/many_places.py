@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from reportgen.document import wording
-from reportgen.document.context import Context, levels_of, place_of
+from reportgen.document.context import Context, place_of
 from reportgen.document.duels import Duel
 from reportgen.document.nodes import Item
+from reportgen.document.places import place_noun
 from reportgen.document.precision import has_fixed_scale
 from reportgen.document.prose import grouped, joined, listed, rich, sentence
 from reportgen.document.text import Rich
@@ -15,13 +16,13 @@ from reportgen.report.findings import Estimate, Located, SuiteDifference
 
 
 def _preposition(findings: Sequence[Located]) -> str:
-    return "in" if len(set(map(levels_of, findings))) > 1 else "on"
+    return "on" if place_noun(findings) == "dataset" else "in"
 
 
 def _of_places(count: int, findings: Sequence[Located]) -> str:
     """`on 14 of 20 datasets`, or `in both settings`."""
     preposition, total = _preposition(findings), len(set(map(place_of, findings)))
-    noun = "setting" if preposition == "in" else "dataset"
+    noun = place_noun(findings)
     if count == total > 1:
         return f"{preposition} both {noun}s" if total == 2 else f"{preposition} all {counted(total, noun)}"
     return f"{preposition} {count:,} of {counted(total, noun)}"
