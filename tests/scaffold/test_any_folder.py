@@ -10,9 +10,28 @@ from reportgen.scaffold.initialising import start_study
 from tests.support.layouts import table
 from tests.support.tool_files import write
 
-NAMES = (
-    ["method", "model", "seed", "trial", "fold", "epoch", "id", "label", "pred", "prob", "metric", "value", "acc", "loss", "lr", "time", "x", "mnist", "seed0", "seed1"]
-)
+NAMES = [
+    "method",
+    "model",
+    "seed",
+    "trial",
+    "fold",
+    "epoch",
+    "id",
+    "label",
+    "pred",
+    "prob",
+    "metric",
+    "value",
+    "acc",
+    "loss",
+    "lr",
+    "time",
+    "x",
+    "mnist",
+    "seed0",
+    "seed1",
+]
 CELLS = [["a", "b"], [0, 1], [0, 1, 2], [0.5, 0.25, 0.75], ["", 1], ["val", "test"], ["acc"], [""], ["nan", "x", 3]]
 SEGMENTS = [["a", "b"], ["seed0", "seed1", "seed"], ["0", "1"], ["x_lr0.1", "y_lr1"], ["runs"], ["m=a", "m=b"], ["{a}"]]
 
