@@ -14,11 +14,14 @@ F = TypeVar("F", bound=Located)
 
 
 def by_place(ctx: Context, findings: Sequence[F]) -> list[list[F]]:
-    """The headline metric first, then by dataset; settings keep the report's order."""
+    """The main levels first, then by metric and by dataset; other settings keep the report's order."""
     metrics = {metric.name: position for position, metric in enumerate(ctx.catalog.metrics)}
     datasets = {name: position for position, name in enumerate(ctx.datasets)}
-    groups = grouped(findings, place_of).values()
-    return sorted(groups, key=lambda own: (metrics.get(own[0].metric, 0), datasets.get(own[0].dataset, 0)))
+
+    def order(own: Sequence[F]) -> tuple[bool, int, int]:
+        return not ctx.is_main(own[0].setting), metrics.get(own[0].metric, 0), datasets.get(own[0].dataset, 0)
+
+    return sorted(grouped(findings, place_of).values(), key=order)
 
 
 def for_panels(ctx: Context, findings: Sequence[F], most: int = 6, all_up_to: int = 3) -> list[list[F]]:
@@ -108,8 +111,9 @@ def shared(ctx: Context, findings: Sequence[Located], measure: str = "") -> Rich
 
 
 def opener(ctx: Context, finding: Located) -> Rich:
-    """`On CoNLL (backbone = large), ` or `With backbone = large, `, to start a sentence; else nothing."""
-    setting = ctx.labels.setting(finding.setting)
+    """`On CoNLL (backbone = large), ` or `With backbone = large, `, to start a sentence. Main levels go unsaid."""
+    mains = {(factor.name, factor.main) for factor in ctx.catalog.factors}
+    setting = ctx.labels.setting(dict(level for level in finding.setting.items() if level not in mains))
     if finding.dataset and len(ctx.catalog.datasets) > 1:
         return rich("On ", ctx.labels.dataset(finding.dataset), bracketed(setting), ", ")
     return rich("With ", setting, ", ") if setting else ()
