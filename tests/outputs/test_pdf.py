@@ -91,6 +91,12 @@ def test_a_template_cannot_pull_in_a_file(tmp_path):
     assert "not read" in str(next(iter(rendering.problems)))
 
 
+def test_a_short_table_is_not_dragged_along_by_the_figure_after_it():
+    text = Paragraph(("Some words to fill a few lines. " * 60,))
+    tall = nodes.figure("f", nodes.intervals([f"m{number}" for number in range(36)], runs=0))
+    assert "Method1" in read(nodes.rendering_with(text, nodes.big_table("t", 2, 2), tall)).pages[0].extract_text()
+
+
 def test_a_long_table_repeats_its_header():
     pages = [page.extract_text() for page in read(nodes.rendering_with(nodes.big_table("long", 70, 2))).pages]
     assert len(pages) == 2 and all("Task1" in page for page in pages)

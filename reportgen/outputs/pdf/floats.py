@@ -18,6 +18,7 @@ _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 # In CSS pixels, as are all heights here.
 _FIRST_LINES = 45.0
 _FIRST_ROWS = 150.0
+_LEAST_MARGIN = 8.0
 _ERROR = 20.0
 
 
@@ -28,11 +29,18 @@ class _Block:
     height: float = 0.0
     image: float = 0.0
     """The height of a figure's drawing."""
+    room_after: float = 0.0
+    """What was left of the page on which it ended."""
     headings: list["_Block"] = field(default_factory=list)
 
     @property
     def total(self) -> float:
         return self.height + sum(heading.height for heading in self.headings)
+
+    @property
+    def smallest_scale(self) -> float:
+        """An earlier plan may have shrunk it already."""
+        return _SMALLEST_SCALE * float(self.element.get("data-height", self.image)) / self.image
 
     @property
     def to_start(self) -> float:
@@ -67,7 +75,7 @@ def tighten_opening(laid_out: Any, root: Element) -> bool:
 
 def float_figures(laid_out: Any) -> bool:
     """Shrinks or moves figures in the tree of elements that was laid out, and says whether it changed any."""
-    planner = _Planner(laid_out.pages[0]._page_box.height)
+    planner = _Planner(laid_out.pages[-1]._page_box.height)
     blocks = list(_blocks(laid_out))
     for block in blocks:
         planner.place(block, last=block is blocks[-1])
@@ -109,7 +117,7 @@ class _Planner:
     def _would_leave_gap(self, figure: _Block) -> bool:
         if self._waiting:
             return self._room > BEARABLE_GAP * self._page
-        return self._room > _SMALL_GAP * self._page and self._scale(figure) < _SMALLEST_SCALE
+        return self._room > _SMALL_GAP * self._page and self._scale(figure) < figure.smallest_scale
 
     def _scale(self, figure: _Block) -> float:
         """At which it would fit on this page."""
@@ -117,7 +125,8 @@ class _Planner:
 
     def _set(self, block: _Block, may_shrink: bool = True) -> None:
         worth_filling = may_shrink and block.image and self._room > _SMALL_GAP * self._page
-        if worth_filling and _SMALLEST_SCALE <= (scale := self._scale(block)) < 1:
+        if worth_filling and block.smallest_scale <= (scale := self._scale(block)) < 1:
+            block.element.attrib.setdefault("data-height", str(block.image))
             for image in block.element.iter("img"):
                 image.set("style", f"height: {block.image * scale:.1f}px")
             block.height -= block.image * (1 - scale)
@@ -127,6 +136,9 @@ class _Planner:
         self._room -= block.total
         while self._room < 0:
             self._room += self._page - _ERROR
+        if not (self.changed or self._waiting):
+            # Up to the first change the layout is known, so no error of the estimates builds up.
+            self._room = block.room_after
 
 
 def _blocks(laid_out: Any) -> Iterator[_Block]:
@@ -136,8 +148,9 @@ def _blocks(laid_out: Any) -> Iterator[_Block]:
         edge = page._page_box.content_box_y()
         for box, parent in _leaves(page._page_box):
             block = blocks.setdefault(box.element, _Block(box.element, parent))
-            block.height += max(_bottom(box) - edge, box.border_height() + box.margin_top)
+            block.height += max(_bottom(box) - edge, box.border_height() + max(box.margin_top, _LEAST_MARGIN))
             edge = _bottom(box)
+            block.room_after = page._page_box.content_box_y() + page._page_box.height - edge
             if box.element_tag == "figure":
                 block.image += sum(inner.height for inner in box.descendants() if inner.element_tag == "img")
     headings: list[_Block] = []
