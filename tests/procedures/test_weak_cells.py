@@ -30,7 +30,7 @@ def caveats_of(scores, metric="accuracy"):
         (ORDINARY[:3], (weak_cells.FEW_RUNS,)),
         ([1.0, 0.998, 1.0, 0.99, 0.996], (weak_cells.NEAR_THE_END,)),
         ([1.0] * 5, (weak_cells.NEAR_THE_END,)),
-        ([*np.linspace(0.8, 0.82, 24), *np.linspace(0.772, 0.78, 6)], (weak_cells.SKEWED,)),
+        (0.8 - 0.1 * quantiles(stats.beta(1, 10), 30), (weak_cells.SKEWED,)),
     ],
 )
 def test_a_score_over_runs(scores, expected):
