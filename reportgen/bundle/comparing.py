@@ -101,6 +101,8 @@ class Comparison:
         old, new = at.archived, at.recomputed
         if old == new:
             return
+        if at.part == "catalog" and not self.same_release:
+            old, new = _by_name(old), _by_name(new)
         if isinstance(old, dict) and isinstance(new, dict):
             # The manifest's words are the author's, and the names of columns are the data's.
             skip_wording = at.part != "study" and at.field not in ("columns", "setting", "group")
@@ -119,6 +121,12 @@ class Comparison:
         if not (isinstance(old, float) and isinstance(new, float)):
             return False
         return math.isclose(old, new, rel_tol=self.tolerance, abs_tol=0 if name in ("p", "p_adjusted") else _NOISE)
+
+
+def _by_name(value: Any) -> Any:
+    """Another release may know more metrics, or order them otherwise."""
+    is_named = isinstance(value, list) and all(isinstance(each, dict) and "name" in each for each in value)
+    return {f"[{each['name']}]": each for each in value} if is_named else value
 
 
 def _inside(at: Deviation, name: str, old: Any, new: Any) -> Deviation:

@@ -77,8 +77,8 @@ def _edited(text: str, edits: list[Edit]) -> str:
 
 
 def _top_level(text: str) -> list[tuple[yaml.Node, yaml.Node]]:
-    pairs: list[tuple[yaml.Node, yaml.Node]] = yaml.compose(text, Loader=yaml.BaseLoader).value
-    return pairs
+    root = yaml.compose(text, Loader=yaml.BaseLoader)
+    return list(root.value) if root else []
 
 
 def _path_nodes(node: yaml.Node) -> Iterator[yaml.Node]:

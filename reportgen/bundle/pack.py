@@ -136,12 +136,11 @@ def _withheld(payload: Path, names: Sequence[str], report: Report, study: Study)
 def _fill(bag: Path, study: Study, report: Report, description: Description, problems: Problems) -> None:
     overrides = template_folder(study)
     outputs = render(report, FORMATS, problems, overrides=overrides)
-    record = record_of(compose(report), report)
     files: dict[str, bytes | str] = {
         layout.DESCRIPTION: description.model_dump_json(indent=1) + "\n",
         layout.RESOLVED: resolved_text(study),
         layout.FINDINGS: findings_csv(report),
-        layout.PRINTED: record.model_dump_json() + "\n",
+        layout.PRINTED: record_of(compose(report), report).to_json(),
         f"{layout.SCHEMAS}/manifest.schema.json": schema_text("manifest"),
         f"{layout.SCHEMAS}/report.schema.json": schema_text("report"),
         **{f"{layout.BUILD}/{name}": content for name, content in outputs.items()},

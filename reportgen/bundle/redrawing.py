@@ -27,10 +27,11 @@ def redraw(bundle: Opened, same_libraries: bool) -> tuple[list[Mismatch], list[s
     outputs = render(report, FORMATS, Problems(), overrides=template_folder(bundle.study))
     fresh = {f"{layout.BUILD}/{name}": content for name, content in outputs.items() if name != "report.json"}
     fresh[layout.FINDINGS] = findings_csv(report)
-    fresh[layout.PRINTED] = record_of(compose(report), report).model_dump_json().encode() + b"\n"
+    fresh[layout.PRINTED] = record_of(compose(report), report).to_json()
     present = [f"{layout.BUILD}/{name}" for name in files_in(bundle.payload / layout.BUILD) if name != "report.json"]
     draws_alike = same_libraries and bool(_OWN_LETTERS.fullmatch(report.model_dump_json()))
-    mismatches, unchecked = [], []
+    mismatches: list[Mismatch] = []
+    unchecked: list[str] = []
     for name in dict.fromkeys([*fresh, *present]):
         path, place = bundle.payload / name, f"{layout.PAYLOAD}/{name}"
         old, new = path.read_bytes() if path.is_file() else None, fresh.get(name)

@@ -30,6 +30,8 @@ TOLERANCE = 1e-6
 SAME_VERSIONS_TOLERANCE = 1e-9
 """Processors differ in the order in which they add."""
 
+_OUTPUTS = ("latex/", "html/", "markdown/")
+
 
 @dataclass(frozen=True)
 class Check:
@@ -107,8 +109,8 @@ class _Verifier:
 
     def _read(self) -> None:
         bundle = self._bundle
-        self._add("Manifest", "as written, as resolved and as reported", list(self._manifest_mismatches()))
         present = len(bundle.report.inputs) - len(self._withheld.files)
+        self._add("Manifest", "as written, as resolved and as reported", list(self._manifest_mismatches()))
         detail = counted(present, "file") + (
             f", and {len(self._withheld.files):,} withheld" if self._withheld.files else ""
         )
@@ -169,10 +171,9 @@ class _Verifier:
         independent = independent_scores(report)
         found = self._comparison.deviations(recomputed_parts(archived), rest)
         deviations = [each for each in found if not is_excused(each, self._withheld, independent)]
-        statuses = {"standard": judge_standard(report), "gaps": judge_gaps(report)}
-        judged = {part: [{"id": each.id, "status": each.status} for each in own] for part, own in statuses.items()}
-        told = {part: [{"id": each["id"], "status": each["status"]} for each in archived[part]] for part in judged}
-        return [*deviations, *self._comparison.deviations(told, judged)]
+        audited = report.model_copy(update={"standard": judge_standard(report), "gaps": judge_gaps(report)})
+        judged = audited.model_dump(mode="json", include={"standard", "gaps"})
+        return [*deviations, *self._comparison.deviations(_statuses(archived), _statuses(judged))]
 
     def _add_parts(self, name: str, parts: tuple[str, ...], deviations: list[Deviation], archived: Stored) -> None:
         total = sum(len(archived.get(part, ())) for part in parts)
@@ -209,7 +210,7 @@ class _Verifier:
                 f"The drawings in {counted(len(undrawn), 'file')} come out otherwise with the libraries or fonts here, "
                 f"and are covered only by their hashes: {some_of(undrawn, 3)}."
             )
-        if overrides and (names := files_in(overrides)):
+        if overrides and (names := [name for name in files_in(overrides) if name.startswith(_OUTPUTS)]):
             limits.append(
                 f"The authors' own templates shaped the documents: {some_of(map(quoted, names), 3)}. The numbers in "
                 "their text were checked, but a template can add words of its own, or change what a page shows."
@@ -223,6 +224,12 @@ class _Verifier:
 
 def _as_reported(name: str) -> str:
     return "/".join(map(clean_text, name.split("/")))
+
+
+def _statuses(report: Stored) -> Stored:
+    return {
+        part: [{"id": each["id"], "status": each["status"]} for each in report[part]] for part in ("standard", "gaps")
+    }
 
 
 def _mismatches(deviations: list[Deviation]) -> list[Mismatch]:

@@ -27,13 +27,13 @@ def without_item_rows(report: Report) -> Report:
         gap.model_copy(update={"evidence": tuple(key for key in gap.evidence if key not in dropped)})
         for gap in report.gaps
     ]
-    return report.model_copy(
-        update={
-            "findings": tuple(each for each in report.findings if each.key not in dropped),
-            "gaps": tuple(gaps),
-            "problems": tuple(map(_without_item_ids, report.problems)),
-        }
-    )
+    changes = {
+        "findings": tuple(each for each in report.findings if each.key not in dropped),
+        "gaps": tuple(gaps),
+        "problems": tuple(map(_without_item_ids, report.problems)),
+    }
+    # A copy would keep the report's cached indexes, and with them the rows.
+    return Report.model_construct(**{name: getattr(report, name) for name in Report.model_fields} | changes)
 
 
 def _without_item_ids(problem: Problem) -> Problem:

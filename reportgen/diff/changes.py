@@ -48,7 +48,7 @@ def compare(old_report: Report, new_report: Report) -> Changes:
         added=list(_only_in(new, old)),
         removed=list(_only_in(old, new)),
         inputs=list(_inputs(old_report, new_report)),
-        manifest=list(_settings(*(each.study.model_dump(mode="json") for each in (old_report, new_report)))),
+        manifest=list(_settings(old_report.study.model_dump(mode="json"), new_report.study.model_dump(mode="json"))),
         unseen=sum(not move and was.value != now.value for move, (was, now) in zip(moves, shared, strict=True)),
     )
 

@@ -103,7 +103,10 @@ def _procedure(subject: Subject, finding: Finding) -> Iterator[str]:
 
 
 def _design(finding: Measured, report: Report) -> Iterator[str]:
-    counts = some_of(counted(count, unit) for unit, count in finding.counts.items())
+    counts = some_of(
+        f"{count:,} of the {name}" if name in ("method", "baseline") else counted(count, name)
+        for name, count in finding.counts.items()
+    )
     facts = [
         f"Test: {finding.test or 'none'}." if isinstance(finding, Difference) else "",
         f"Interval: {finding.interval or 'none'}.",
@@ -147,7 +150,7 @@ def _rows(subject: Subject, key: str, everything: bool) -> Part:
         return Part(
             "Rows", [f"Not shown, because withheld. It rests on predictions that the bundle leaves out: {files}."]
         )
-    lines = list(row_lines(derivation, everything)) if derivation else []
+    lines = list(row_lines(derivation, subject.derivations.values(), everything)) if derivation else []
     if derivation and not lines:
         lines = ["It is computed from other findings. Explain those to see their rows."]
     unchecked = [f"Its {some_of(needs)} also rest on withheld predictions, and were not recomputed."] if needs else []

@@ -1,13 +1,13 @@
 """The files and rows behind a finding."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from reportgen.analyses.derivation import Derivation
 from reportgen.evidence.samples import Absent, Sample, SourceRow, Strata
 from reportgen.problems import counted, some_of
-from reportgen.report.findings import Difference
+from reportgen.report.findings import Difference, Finding
 
 MOST_ROWS = 20
 _MOST_COUNTED = 200_000
@@ -15,22 +15,42 @@ _MOST_COUNTED = 200_000
 _MOST_SAMPLES = 12
 
 
-def row_lines(derivation: Derivation, everything: bool) -> Iterator[str]:
+def row_lines(derivation: Derivation, others: Iterable[Derivation], everything: bool) -> Iterator[str]:
     samples = derivation.samples if everything else derivation.samples[:_MOST_SAMPLES]
     most = MOST_ROWS if len(derivation.samples) <= 2 else 5
-    for title, sample in zip(_titles(derivation), samples, strict=False):
+    for title, sample in zip(_titles(derivation, others), samples, strict=False):
         yield from _sample_lines(title, sample, None if everything else most)
     if more := len(derivation.samples) - len(samples):
         yield f"… and {counted(more, 'more sample')}; --all lists them."
 
 
-def _titles(derivation: Derivation) -> list[str]:
+def _titles(derivation: Derivation, others: Iterable[Derivation]) -> list[str]:
     finding, count = derivation.finding, len(derivation.samples)
     if count == 1:
         return [finding.method]
     if count == 2 and finding.baseline and (isinstance(finding, Difference) or finding.analysis == "errors"):
         return [finding.method, finding.baseline]
-    return [f"sample {number}" for number in range(1, count + 1)]
+    owners = _owners(finding, others)
+    return [
+        some_of(owners.get(_opening(sample), [f"sample {number}"]))
+        for number, sample in enumerate(derivation.samples, 1)
+    ]
+
+
+def _opening(sample: Sample) -> tuple[SourceRow, ...]:
+    return tuple(islice(sample.source_rows(), 3))
+
+
+def _owners(finding: Finding, others: Iterable[Derivation]) -> dict[tuple[SourceRow, ...], list[str]]:
+    """A sample does not know whose it is, but the score that has the same rows does."""
+    owners = defaultdict(list)
+    analyses = ("summary", "cost", "curve") if finding.analysis == "curve" else ("summary", "cost")
+    for other in others:
+        score = other.finding
+        is_near = score.setting == finding.setting and score.metric in ("", finding.metric)
+        if is_near and score.analysis in analyses and score.statistic == "score" and other.samples:
+            owners[_opening(other.samples[0])].append(score.key)
+    return owners
 
 
 def _sample_lines(title: str, sample: Sample, most: int | None) -> Iterator[str]:

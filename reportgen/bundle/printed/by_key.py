@@ -10,7 +10,7 @@ from typing import Any
 
 from reportgen.bundle.printed.digits import NUMBER, is_rounding, numbers_in, numeric_fields
 from reportgen.bundle.printed.reading import latex_text
-from reportgen.bundle.printed.record import Printed, PrintedCell, Source
+from reportgen.bundle.printed.record import Printed, PrintedCell, Sentence, Source
 from reportgen.problems import quoted
 from reportgen.report.findings import Difference, Estimate
 from reportgen.report.report import Report
@@ -37,7 +37,8 @@ class Findings:
 
     def record_faults(self, record: Printed) -> Iterator[str]:
         cells = [cell for table in record.tables for row in table.rows for cell in row]
-        for holder in (*cells, *record.sentences):
+        holders: list[PrintedCell | Sentence] = [*cells, *record.sentences]
+        for holder in holders:
             for source in holder.sources:
                 if not self._bears_out(source) or source.digits not in holder.text:
                     yield f"{quoted(holder.text[:80])} does not show the {source.field} of {quoted(source.key)}"

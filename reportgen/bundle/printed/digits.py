@@ -15,6 +15,10 @@ def numbers_in(text: str) -> list[str]:
     return [number.replace("−", "-").replace(",", ".").replace("+", "") for number in NUMBER.findall(text)]
 
 
+def letters(*texts: str) -> str:
+    return re.sub(r"[\W_]+", "", "".join(texts)).lower()
+
+
 def is_rounding(text: str, value: float, power: int, *, signed: bool = True) -> bool:
     """Whether the first number in `text` is `value` × 10^`power`, to the digits shown."""
     if not (found := NUMBER.search(text)):

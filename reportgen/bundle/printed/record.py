@@ -2,14 +2,13 @@
 
 import dataclasses
 from collections.abc import Iterator
-from functools import cache
 from typing import Any
 
 from reportgen.bundle.printed.digits import is_blunt, numeric_fields, power_of
 from reportgen.document.figures import Figure
-from reportgen.document.nodes import Document
+from reportgen.document.nodes import Bullets, Document
 from reportgen.document.tables import Cell, NumberCell, Sheet, Table
-from reportgen.document.text import Inline, Number, Ref, plain
+from reportgen.document.text import Inline, Number, Ref, Rich, plain
 from reportgen.report.base import Record, optional
 from reportgen.report.report import Report
 
@@ -27,6 +26,8 @@ class Source(Record):
 class PrintedCell(Record):
     text: str
     is_number: bool = False
+    is_status: bool = False
+    """A word such as a verdict."""
     bold: bool = False
     marks: str = optional("")
     key: str = optional("")
@@ -47,6 +48,8 @@ class PrintedTable(Record):
 
 class Sentence(Record):
     text: str
+    status: str = optional("")
+    """A verdict that leads it."""
     sources: tuple[Source, ...] = optional(())
 
 
@@ -56,19 +59,41 @@ class Printed(Record):
     cited: dict[str, int]
     """Finding key: the power of ten by which numbers.tex scales it."""
 
+    def to_json(self) -> bytes:
+        return self.model_dump_json(exclude_defaults=True).encode() + b"\n"
+
 
 def record_of(document: Document, report: Report) -> Printed:
-    @cache
-    def fields_of(key: str) -> dict[str, float]:
-        return dict(numeric_fields(report.finding(key).model_dump())) if key in keys else {}
+    recorder = _Recorder(report)
+    texts = dict.fromkeys(rich for rich in _running_text(document) if any(map(str.isdigit, plain(rich))))
+    items = (item for block in document.walk() if isinstance(block, Bullets) for item in block.items if item.status)
+    return Printed(
+        tables=tuple(recorder.table(block) for block in document.walk() if isinstance(block, Table)),
+        sentences=(*map(recorder.sentence, texts), *(recorder.sentence(item.text, item.status) for item in items)),
+        cited=_powers(document, report),
+    )
 
-    def sources(key: str, *shown: tuple[str, str]) -> tuple[Source, ...]:
-        found = (_source(digits, key, fields_of(key), likely) for likely, digits in shown if digits)
-        return tuple(filter(None, found))
 
-    def cell_of(cell: Cell) -> PrintedCell:
+class _Recorder:
+    def __init__(self, report: Report) -> None:
+        self._findings = {finding.key: finding for finding in report.findings}
+
+    def table(self, table: Table) -> PrintedTable:
+        groups = tuple(tuple(tuple(map(self._cell, row)) for row in group.rows) for group in table.groups)
+        return PrintedTable(
+            id=table.id, stub=table.stub, in_latex=table.for_paper and bool(table.columns), groups=groups
+        )
+
+    def sentence(self, rich: Rich, status: str = "") -> Sentence:
+        numbers = (part for part in rich if isinstance(part, Number))
+        sources = tuple(source for part in numbers for source in self._sources(part.key, value=part.text))
+        text = plain(tuple(" ¶ " if isinstance(part, Ref) else part for part in rich))
+        return Sentence(text=text, status=status, sources=sources)
+
+    def _cell(self, cell: Cell) -> PrintedCell:
         if not isinstance(cell, NumberCell):
-            return PrintedCell(text=plain(cell.text))
+            is_status = bool(cell.tone) and all(isinstance(part, str) for part in cell.text)
+            return PrintedCell(text=plain(cell.text), is_status=is_status)
         low, high = cell.interval or ("", "")
         return PrintedCell(
             text=cell.value + (f" ± {cell.sd}" if cell.sd else "") + (f" [{low}, {high}]" if cell.interval else ""),
@@ -76,27 +101,13 @@ def record_of(document: Document, report: Report) -> Printed:
             bold=cell.best and bool(cell.value),
             marks="".join(cell.marks),
             key=cell.key,
-            sources=sources(cell.key, ("value", cell.value), ("sd", cell.sd), ("low", low), ("high", high)),
+            sources=self._sources(cell.key, value=cell.value, sd=cell.sd, low=low, high=high),
         )
 
-    def sentence_of(rich: tuple[Inline, ...]) -> Sentence:
-        numbers = (part for part in rich if isinstance(part, Number))
-        found = tuple(source for part in numbers for source in sources(part.key, ("value", part.text)))
-        return Sentence(text=plain(tuple(" ¶ " if isinstance(part, Ref) else part for part in rich)), sources=found)
-
-    keys = {finding.key for finding in report.findings}
-    tables = [
-        PrintedTable(
-            id=table.id,
-            stub=table.stub,
-            in_latex=table.for_paper and bool(table.columns),
-            groups=tuple(tuple(tuple(map(cell_of, row)) for row in group.rows) for group in table.groups),
-        )
-        for table in document.walk()
-        if isinstance(table, Table)
-    ]
-    texts = dict.fromkeys(rich for rich in _running_text(document) if any(map(str.isdigit, plain(rich))))
-    return Printed(tables=tuple(tables), sentences=tuple(map(sentence_of, texts)), cited=_powers(document, report))
+    def _sources(self, key: str, **shown: str) -> tuple[Source, ...]:
+        """`shown` has digits under the name of the field that they most likely are."""
+        fields = dict(numeric_fields(self._findings[key].model_dump())) if key in self._findings else {}
+        return tuple(filter(None, (_source(digits, key, fields, likely) for likely, digits in shown.items() if digits)))
 
 
 def _source(digits: str, key: str, fields: dict[str, float], likely: str) -> Source | None:
@@ -119,7 +130,7 @@ def _powers(document: Document, report: Report) -> dict[str, int]:
     return powers
 
 
-def _running_text(node: Any) -> Iterator[tuple[Inline, ...]]:
+def _running_text(node: Any) -> Iterator[Rich]:
     """Every paragraph, caption, note and alternative text, wherever the Document keeps it."""
     if isinstance(node, str):
         yield (node,)

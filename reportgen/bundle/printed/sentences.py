@@ -4,12 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from reportgen.bundle.printed.digits import NUMBER, numbers_in
+from reportgen.bundle.printed.digits import NUMBER, letters, numbers_in
 from reportgen.bundle.printed.record import Sentence
 from reportgen.problems import quoted
 
 _TOKEN = re.compile(rf"{NUMBER.pattern}|[^\W\d_]+|¶")
 _WORDS_BEFORE = 4
+_LETTERS_AFTER = 200
+_VERDICTS = ("supported", "contradicted", "inconclusive", "untestable")
 
 Lead = tuple[str, ...]
 
@@ -17,16 +19,26 @@ Lead = tuple[str, ...]
 class Sentences:
     def __init__(self, recorded: Iterable[Sentence]) -> None:
         self._after: dict[Lead, set[str]] = defaultdict(set)
+        self._statuses: dict[str, set[str]] = defaultdict(set)
         for sentence in recorded:
             for lead, number in _numbers(sentence.text):
                 self._after[lead].add(number)
+            if sentence.status:
+                self._statuses[letters(sentence.text)[:_LETTERS_AFTER]].add(letters(sentence.status))
 
     def faults(self, passages: Iterable[str]) -> Iterator[str]:
         """Words that the record does not have are a template's own, and are passed over."""
         for passage in passages:
             for lead, number in _numbers(passage):
-                if "." in number and (known := self._after.get(lead)) and number not in known:
+                if (known := self._after.get(lead)) and number not in known:
                     yield f"the report does not give {quoted(' '.join([*lead, number]))}"
+            if self._has_false_verdict(letters(passage)):
+                yield f"the report does not give the verdict in {quoted(passage.strip()[:80])}"
+
+    def _has_false_verdict(self, passage: str) -> bool:
+        verdict = next((word for word in _VERDICTS if passage.startswith(word)), "")
+        known = self._statuses.get(passage[len(verdict) :][:_LETTERS_AFTER])
+        return bool(verdict and known and verdict not in known)
 
 
 def _numbers(text: str) -> Iterator[tuple[Lead, str]]:

@@ -1,9 +1,9 @@
 """A table as a document has it, against the record: the same digits, bold and marks in the same cells."""
 
-import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
-from reportgen.bundle.printed.digits import numbers_in
+from reportgen.bundle.printed.digits import letters, numbers_in
 from reportgen.bundle.printed.reading import ReadCell, Row
 from reportgen.bundle.printed.record import PrintedCell, PrintedTable
 from reportgen.problems import quoted
@@ -16,46 +16,51 @@ class Rearranged(Exception):
 
 
 def cell_faults(table: PrintedTable, rows: Sequence[Row], restyled: bool) -> Iterator[str]:
-    """A table that is too wide or too long comes in parts, so a row of the record may be met a few cells at a time.
-
-    A template of the author's, which `restyled` tells of, may leave out a spread, a mark or the bold.
-    """
-    recorded = table.rows
-    names = [_letters(*(cell.text for cell in row[: table.stub])) for row in recorded]
-    reached = [table.stub] * len(recorded)
-    at = -1
+    """A template of the author's, which `restyled` tells of, may leave out a spread, a mark or the bold."""
+    walk = _Walk(table, restyled)
     for row in rows:
-        stub, cells = row[: table.stub], row[table.stub :]
-        if not cells:
-            continue
-        unfinished = (index for index in range(len(recorded)) if reached[index] < len(recorded[index]))
-        goes_on = 0 <= at < len(recorded) - 1 and reached[at + 1] < reached[at]
-        following = at + 1 if goes_on else next(unfinished, None)
-        candidates = [] if following is None else [following]
-        if goes_on and (first := next(unfinished, following)) != following:
-            candidates.append(first)
-        tried = {
-            index: list(_row_faults(recorded[index][reached[index] :], cells, restyled))
-            for index in candidates
-            if reached[index] + len(cells) <= len(recorded[index])
-        }
-        name = _letters(*(cell.text for cell in stub))
-        best = min(tried, key=lambda index: (len(tried[index]), names[index] != name), default=None)
-        if _is_blank(cells) and (best is None or tried[best] or names[best] != name):
-            continue
-        if best is None:
-            raise Rearranged
-        at, label = best, " ".join(cell.text for cell in recorded[best][: table.stub]).strip()
-        reached[at] += len(cells)
-        yield from (f"row {quoted(label)} {fault}" for fault in tried[at])
-        if name != names[at] and name and name in names:
-            yield f"the numbers of {quoted(label)} stand in another's row"
-    if any(cell.is_number and cell.text for row, end in zip(recorded, reached, strict=True) for cell in row[end:]):
+        if cells := row[table.stub :]:
+            yield from walk.meet(letters(*(cell.text for cell in row[: table.stub])), cells)
+    if walk.has_numbers_left:
         raise Rearranged
 
 
-def _letters(*texts: str) -> str:
-    return re.sub(r"[\W_]+", "", "".join(texts))
+class _Walk:
+    """A table that is too wide or too long comes in parts, so a row of the record may be met a few cells at a time."""
+
+    def __init__(self, table: PrintedTable, restyled: bool) -> None:
+        self._restyled = restyled
+        self._labels = [" ".join(cell.text for cell in row[: table.stub]).strip() for row in table.rows]
+        self._names = list(map(letters, self._labels))
+        self._left = [row[table.stub :] for row in table.rows]
+        self._at = -1
+
+    @property
+    def has_numbers_left(self) -> bool:
+        return any(cell.is_number and cell.text for row in self._left for cell in row)
+
+    def meet(self, name: str, cells: Sequence[ReadCell]) -> Iterator[str]:
+        tried = {
+            index: list(_row_faults(self._left[index], cells, self._restyled))
+            for index in self._next_rows()
+            if len(cells) <= len(self._left[index])
+        }
+        best = min(tried, key=lambda index: (len(tried[index]), self._names[index] != name), default=None)
+        if _is_blank(cells) and (best is None or tried[best] or self._names[best] != name):
+            return
+        if best is None:
+            raise Rearranged
+        self._at, self._left[best] = best, self._left[best][len(cells) :]
+        yield from (f"row {quoted(self._labels[best])} {fault}" for fault in tried[best])
+        if name and name != self._names[best] and name in self._names:
+            yield f"the numbers of {quoted(self._labels[best])} stand in another's row"
+
+    def _next_rows(self) -> list[int]:
+        """The row below the last one, and the row at which another part would start."""
+        below, left = self._at + 1, self._left
+        goes_on = 0 < below < len(left) and len(left[below]) > len(left[self._at])
+        unfinished = islice((index for index, cells in enumerate(left) if cells), 1)
+        return list(dict.fromkeys([*([below] if goes_on else []), *unfinished]))
 
 
 def _is_blank(cells: Sequence[ReadCell]) -> bool:
@@ -68,7 +73,7 @@ def _row_faults(recorded: Sequence[PrintedCell], cells: Sequence[ReadCell], rest
         if wanted.is_number and not _agrees(wanted, cell, restyled):
             found = _shown(" ".join(cell.text.split()), cell.bold)
             yield f"has {found} where the report gives {_shown(wanted.text + wanted.marks, wanted.bold)}"
-        elif not wanted.is_number and _decimals(cell.text) - _decimals(wanted.text):
+        elif not wanted.is_number and not _says_the_same(wanted, cell, restyled):
             yield f"has {quoted(' '.join(cell.text.split()))} where the report gives {quoted(wanted.text)}"
 
 
@@ -84,6 +89,13 @@ def _agrees(wanted: PrintedCell, cell: ReadCell, restyled: bool) -> bool:
         and marks <= own_marks
         and cell.bold <= wanted.bold
     )
+
+
+def _says_the_same(wanted: PrintedCell, cell: ReadCell, restyled: bool) -> bool:
+    """Formats spell names and citations in their own ways, so only a status word is compared in full."""
+    if wanted.is_status and not restyled and letters(cell.text) != letters(wanted.text):
+        return False
+    return _decimals(cell.text) <= _decimals(wanted.text)
 
 
 def _shown(text: str, bold: bool) -> str:
