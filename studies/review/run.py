@@ -1,6 +1,8 @@
 """Trains the two models and writes their predictions. Needs scikit-learn and statsmodels, and downloads nothing."""
 
 import time
+import timeit
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -50,10 +52,9 @@ def main():
     costs = []
     for name, features in MODELS.items():
         model = make_pipeline(StandardScaler(), LogisticRegression())
-        model.fit(train[features], train["vote"])  # the first fit pays for imports
-        start = time.process_time()
-        model.fit(train[features], train["vote"])
-        costs.append({"method": name, "train_ms": round(1000 * (time.process_time() - start), 1)})
+        fit = partial(model.fit, train[features], train["vote"])
+        seconds = min(timeit.repeat(fit, timer=time.process_time, repeat=200, number=1))
+        costs.append({"method": name, "train_ms": round(1000 * seconds, 1)})
         for dataset, people in datasets.items():
             scores = pd.Series(model.predict_proba(people[features])[:, 1], people.index, name="p_dole")
             (HERE / "predictions" / dataset).mkdir(parents=True, exist_ok=True)

@@ -12,6 +12,15 @@ from reportgen.document.tables import Tone
 from reportgen.document.text import Ref, Rich
 from reportgen.report.findings import Difference
 
+_OVERALL = {
+    (True, False): "Better overall",
+    (False, True): "Worse overall",
+    (True, True): "Mixed overall",
+    (False, False): "No clear difference",
+}
+"""By whether it is significantly better in some metric, and significantly worse in some."""
+_COSTS = {"good": "Errors cost less", "bad": "Errors cost more"}
+
 
 def decision_brief(ctx: Context) -> tuple[Item, ...]:
     if ctx.study.remit.focus != "application":
@@ -73,7 +82,8 @@ def _overall(ctx: Context) -> Iterator[Item]:
         "against ", who(ctx, first.baseline), on(ctx, first), ", ", who(ctx, first.method), " is ", joined(parts, "; ")
     )
     tone: Tone = "bad" if "worse" in outcomes else "good" if "better" in outcomes else "caution"
-    yield _item(ctx, "Overall", text, tone, "comparisons")
+    status = _OVERALL["better" in outcomes, "worse" in outcomes]
+    yield _item(ctx, status, text, tone, "comparisons")
 
 
 def _worst_group(ctx: Context) -> Iterator[Item]:
@@ -86,14 +96,16 @@ def _worst_group(ctx: Context) -> Iterator[Item]:
     if lagging and not any(verdicts):
         said.append(group_statements.lagging_statement(ctx, method))
     said.append(group_statements.regression_statement(ctx, method))
-    yield _item(ctx, "Worst group", joined(said), "bad" if lagging or regressions else "neutral", "groups")
+    weak = bool(lagging or regressions)
+    yield _item(ctx, "Weak in a group" if weak else "Worst group", joined(said), "bad" if weak else "neutral", "groups")
 
 
 def _errors(ctx: Context) -> Iterator[Item]:
     cost, difference = two_kinds.cost_statement(ctx)
     kinds = two_kinds.statement(ctx) or confusions.statement(ctx) or buckets.statement(ctx)
     if cost or kinds:
-        yield _item(ctx, "Cost of errors" if cost else "Errors", joined([cost, kinds]), _tone(difference), "errors")
+        status = _COSTS.get(_tone(difference), "Cost of errors") if cost else "Errors"
+        yield _item(ctx, status, joined([cost, kinds]), _tone(difference), "errors")
 
 
 def _breakage(ctx: Context) -> Iterator[Item]:
@@ -104,4 +116,6 @@ def _breakage(ctx: Context) -> Iterator[Item]:
 
 def _shift(ctx: Context) -> Iterator[Item]:
     for place in shift.headline_places(ctx)[:1]:
-        yield _item(ctx, "Shift", shift.statement(ctx, place), _tone(shift.of_ours(ctx, place)[0]), "shift")
+        suffers = any(shift.losses(ctx, each) for each in shift.of_ours(ctx, place)[:1])
+        status = "Worse under shift" if suffers else "Shift"
+        yield _item(ctx, status, shift.statement(ctx, place), "bad" if suffers else "neutral", "shift")

@@ -169,7 +169,7 @@ def _figure(ctx: Context, lead: Change, groups: Sequence[Change]) -> Figure | No
     """A few groups are read as quickly from the table."""
     if len(groups) <= 5:
         return None
-    kinds = (("Newly wrong", ctx.look(lead.wrong.baseline)), ("Newly right", ctx.look(lead.wrong.method)))
+    kinds = (("Newly wrong", Look(len(ctx.methods))), ("Newly right", Look(len(ctx.methods) + 1)))
 
     def point(fact: Fact, label: str, look: Look) -> Point:
         return Point(label, look, 100 * (fact.value or 0) / (fact.n or 1), row=plain(group_name(fact.group)))

@@ -12,7 +12,7 @@ from reportgen.document.figures import Axis, Figure, IntervalPlot, Panel, Point,
 from reportgen.document.listing import BLANK, Field, abridged, listing
 from reportgen.document.nodes import Section
 from reportgen.document.places import by_place, flat, for_panels, shared
-from reportgen.document.prose import Part, bracketed, joined, rich, sentence
+from reportgen.document.prose import Part, bracketed, joined, listed, rich, sentence
 from reportgen.document.review.focus import at, leading_methods, of_methods, section, who, within
 from reportgen.document.review.names import method_cell
 from reportgen.document.sheets import SCORE_FIELDS, TEST_FIELDS, sheet
@@ -83,9 +83,21 @@ def statement(ctx: Context, place: Sequence[Difference]) -> Rich:
     return joined(
         [
             text,
+            _other_losses(ctx, change),
             *(_flip_statement(ctx, each) for each in at(_moves(ctx), change, change.method) if each.value is not None),
         ]
     )
+
+
+def losses(ctx: Context, change: Difference) -> list[Difference]:
+    """The same method's significant losses on the same dataset, in any metric."""
+    return [each for each in at(changes(ctx), change, change.method) if each.significant and each.better is False]
+
+
+def _other_losses(ctx: Context, change: Difference) -> Rich:
+    names = [ctx.labels.metric_in_text(each.metric, each.dataset) for each in losses(ctx, change) if each is not change]
+    also = "also " * (change in losses(ctx, change))
+    return sentence(f"It {also}worsens significantly in ", listed(names)) if names else ()
 
 
 def _spread_statement(ctx: Context, place: Sequence[Difference]) -> Rich:
@@ -160,7 +172,7 @@ def _table(ctx: Context, every: Sequence[Difference]) -> Table:
         moved("flips", "Flips (%)", "Flips: the predictions that differ between an item and its perturbed copy."),
         moved("movement", "Movement", "Movement: the mean distance between an item’s prediction and its copy’s."),
     ]
-    lead = sentence("The change from ", origin, shared(ctx, shown, " in "), unit_of(ctx, shown))
+    lead = sentence("The change", shared(ctx, shown, " in "), " against ", origin, unit_of(ctx, shown))
     table = listing(ctx, "shift", lead, fields, places)
     return abridged(ctx, table, len(shown), len(every), "changes, for the leading methods", "all-shifts")
 

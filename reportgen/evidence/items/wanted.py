@@ -13,7 +13,7 @@ from reportgen.evidence.items.formulas import Formula
 from reportgen.evidence.items.metrics import COMPUTED, obstacle, passes, ready, usual_metrics
 from reportgen.evidence.items.predictions import Predictions, present
 from reportgen.evidence.known_costs import describe_cost, is_evident_cost, looks_like_cost
-from reportgen.evidence.known_metrics import describe_metric, is_well_known
+from reportgen.evidence.known_metrics import describe_metric, is_rate, is_well_known
 from reportgen.evidence.samples import Floats
 from reportgen.manifest import Study
 from reportgen.manifest.subjects import CostOptions, MetricOptions
@@ -179,6 +179,9 @@ class Wanted:
         options, column = self._options(name), self._column_of(name)
         is_mean = column == name or not _PASS_AT.fullmatch(name)
         values, top = (self.ready.get(column), self._tops.get(column)) if is_mean else (None, None)
+        if not reported and is_rate(name) and any(each.percent for each in (self.study.metrics or {}).values()):
+            # It is printed beside the listed ones.
+            options = options.model_copy(update={"percent": True})
         metric = describe_metric(name, options, None if values is None else float(np.fmax.reduce(values)))
         hinted = next(
             (rows.hints.directions[name] for rows in self.columns.sources if name in rows.hints.directions), None

@@ -34,9 +34,10 @@ def example():
 
 def test_page_one_says_that_the_candidate_wins_and_where_it_fails(example):
     items = brief(compose(example))
-    assert list(items) == ["Overall", "Worst group", "Cost of errors", "What breaks", "Shift"]
-    assert (items["Overall"].tone, items["Worst group"].tone) == ("good", "bad")
-    assert "party = independent" in plain(items["Worst group"].text)
+    assert list(items) == ["Better overall", "Weak in a group", "Errors cost less", "What breaks", "Worse under shift"]
+    assert (items["Better overall"].tone, items["Weak in a group"].tone) == ("good", "bad")
+    assert "worsens significantly in recall and AUROC" in plain(items["Worse under shift"].text)
+    assert "party = independent" in plain(items["Weak in a group"].text)
 
 
 def test_changed_items_are_in_a_sheet_and_can_be_withheld(example):
@@ -55,7 +56,9 @@ def test_a_tiny_group_does_not_hide_a_large_one_that_fails(tmp_path):
     tiny = rows.id < 3
     rows = rows.assign(region=rows.region.mask(tiny, "islet"), pred=rows.pred.mask(tiny, 1 - rows.label))
     text = plain(
-        brief(compose(analyze_items(tmp_path, rows, ours="new", groups=["region"], **APPLICATION)))["Worst group"].text
+        brief(compose(analyze_items(tmp_path, rows, ours="new", groups=["region"], **APPLICATION)))[
+            "Weak in a group"
+        ].text
     )
     assert text.index("south") < text.index("islet")
     assert "only 3 items" in text
@@ -63,8 +66,8 @@ def test_a_tiny_group_does_not_hide_a_large_one_that_fails(tmp_path):
 
 def test_a_worse_candidate_is_called_worse(tmp_path):
     items = brief(compose(analyze_items(tmp_path, detections(), ours="old", groups=["region"], **APPLICATION)))
-    assert "significantly worse" in plain(items["Overall"].text)
-    assert {items[name].tone for name in ("Overall", "Worst group", "What breaks")} == {"bad"}
+    assert "significantly worse" in plain(items["Worse overall"].text)
+    assert {items[name].tone for name in ("Worse overall", "Weak in a group", "What breaks")} == {"bad"}
 
 
 def test_regression_shows_signed_error(tmp_path):
@@ -106,3 +109,14 @@ def test_many_classes_groups_and_methods_stay_readable(tmp_path):
 )
 def test_degenerate_studies_still_make_a_document(tmp_path, rows):
     assert "sec-groups" in blocks(compose(analyze_items(tmp_path, rows, groups=["site"], **APPLICATION)), Section)
+
+
+def test_without_a_brief_a_lagging_group_is_still_on_page_one(tmp_path):
+    document = compose(analyze_items(tmp_path, detections(), ours="new", groups=["region"]))
+    findings = blocks(document, Section)["sec-findings"].blocks[0].items
+    assert any("region = south" in plain(item.text) for item in findings)
+
+
+def test_rates_beside_percentages_are_percentages_too(example):
+    table = blocks(compose(example), Table)["thresholds"]
+    assert [plain(column.header).endswith("(%)") for column in table.columns[3:]] == [True, True, True, False]
