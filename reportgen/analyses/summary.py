@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from reportgen.analyses.derivation import Derivation, located, scored
 from reportgen.evidence.samples import Runs
 from reportgen.evidence.setting import Setting
+from reportgen.stats.arrays import is_constant
 
 MOST_RUNS_KEPT = 100
 """Figures draw each run, up to this many."""
@@ -15,4 +16,11 @@ def analyse(setting: Setting) -> Iterator[Derivation]:
         at = located(setting, "summary", "score", cell)
         if isinstance(sample, Runs) and 1 < len(sample.values) <= MOST_RUNS_KEPT:
             at["runs"] = tuple(sorted(sample.values.tolist()))
+        if (
+            isinstance(sample, Runs)
+            and len(sample.values) > 1
+            and not sample.deterministic
+            and is_constant(sample.values)
+        ):
+            at["caveats"] = (f"Every {sample.unit} has the same score, so its interval has no width.",)
         yield scored(setting, at, sample, setting.metric(cell))

@@ -34,6 +34,8 @@ class Inference:
     interval: str | None = None
     bounds: Bounds | None = None
     """Not yet clipped to the metric's range."""
+    tail_bounds: Bounds | None = None
+    """An exact interval, where `bounds` is too narrow at the small alphas that a correction asks for."""
     se: float | None = None
     df: float | None = None
     """With `se`, lets strata be combined and runs be planned. Infinite for a normal reference."""

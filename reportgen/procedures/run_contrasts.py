@@ -1,5 +1,6 @@
 """The difference between two methods' runs: tested where the design allows, and otherwise refused with a reason."""
 
+import math
 from dataclasses import replace
 
 from reportgen.evidence.samples import Runs
@@ -26,12 +27,13 @@ def compare_runs(a: Runs, b: Runs, request: Request) -> Contrast:
         counts={unit: pairing.n, "method": len(a.ids), "baseline": len(b.ids)},
         caveats=(*standing_caveats(a), *standing_caveats(b), *pairing.caveats),
     )
+    exact = replace(contrast, se=0.0, df=math.inf)
     if is_fixed(a) and is_fixed(b):
-        return refused(contrast, "Both methods are deterministic, so there is no run-to-run noise to test against.")
+        return refused(exact, "Both methods are deterministic, so there is no run-to-run noise to test against.")
     if pairing.n < FEWEST_UNITS:
         return refused(contrast, f"A test needs at least {FEWEST_UNITS} {unit}s of each method.")
     if not pairing.varies:
-        return refused(contrast, f"The difference is the same in every {unit}, so it has no spread to test against.")
+        return refused(exact, f"The difference is the same in every {unit}, so it has no spread to test against.")
     contrast = replace(contrast, paired=pairing.design == "paired", effect=_effect(pairing, request.metric.sign))
     return _tested(contrast, pairing, request)
 

@@ -22,10 +22,13 @@ def combine_contrasts(parts: Sequence[Contrast], weights: Sequence[float]) -> Co
     warnings = tuple(dict.fromkeys(warning for part in parts for warning in part.warnings))
     if total is None:
         return Contrast(**fields, warnings=warnings)
+    # A member whose difference never varies has no test of its own, but does not keep the average from having one.
+    tested, refusals = [part for part in parts if part.test], {part.reason for part in parts if not part.test}
+    fields["caveats"] = tuple(caveat for caveat in fields["caveats"] if caveat not in refusals)
     return Contrast(
         **fields,
-        test="welch" if all(part.test == "welch" for part in parts) else "stratified_t",
-        paired=all(part.paired for part in parts),
+        test="welch" if all(part.test == "welch" for part in tested) else "stratified_t",
+        paired=all(part.paired for part in tested),
         p=total.p,
         effect=_mean_effect(parts, weights),
         plannable=all(part.plannable for part in parts),

@@ -53,6 +53,7 @@ def test_an_inconclusive_claim_says_what_would_settle_it():
 @pytest.mark.parametrize(
     ("rows", "manifest", "claim", "why"),
     [
+        (runs("a", [0.9] * 5), {}, {"at_least": 0.9}, "same score"),
         (runs("a", A[:2]), {}, {"at_least": 0.1}, "at least 3"),
         (runs("a", A), {"quoted": {"method": "b", "value": 0.1}}, {"beats": "b"}, "quoted"),
         (runs("a", A, "zorp") + runs("b", JITTER, "zorp"), {}, {"beats": "b"}, "higher or lower"),
@@ -84,6 +85,15 @@ def test_in_every_needs_support_everywhere_and_corrects_a_contradiction(axis):
         "inconclusive",
         "contradicted",
     ]
+
+
+def test_a_margin_that_the_printed_mean_breaks_is_not_supported():
+    gaps = [0.002 + n / 1e4 for n in range(14)] + [-0.45]
+    rows = [
+        row for n, gap in enumerate(gaps) for row in runs("a", [0.6 + gap], dataset=n) + runs("b", [0.6], dataset=n)
+    ]
+    claim = judged(rows, no_worse_than="b", margin=0.01)
+    assert (claim.verdict, claim.places[0].lower_bound > 0) == ("inconclusive", True)
 
 
 def test_skipping_a_dataset_does_not_pass_in_every():

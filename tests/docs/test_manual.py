@@ -81,13 +81,13 @@ def test_every_manifest_key_is_documented():
     schema = json.loads(schema_text("manifest"))
     keys = {key for model in [schema, *schema["$defs"].values()] for key in model.get("properties", ())}
     references = ("manifest.md", "inputs.md", "standard.md", "tables.md")
-    assert not keys - words_in_code("\n".join(TEXTS[page] for page in references))
+    assert sorted(keys - words_in_code("\n".join(TEXTS[page] for page in references))) == []
 
 
 def test_every_command_and_flag_is_documented():
     commands = typer.main.get_command(app).commands
     flags = {flag for command in commands.values() for option in command.params for flag in option.opts if "--" in flag}
-    assert not {*commands, *flags} - words_in_code(TEXTS["commands.md"])
+    assert sorted({*commands, *flags} - words_in_code(TEXTS["commands.md"])) == []
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -115,6 +115,14 @@ def test_members_whose_runs_differ_are_independent_strata():
     assert (found.low, found.high, found.sd) == pytest.approx((*oracle, None))
 
 
+def test_a_member_with_a_constant_difference_leaves_the_average_its_test():
+    rows = runs("a", A, dataset="x") + runs("b", B, dataset="x")
+    rows += runs("a", [1.0] * 3, dataset="y") + runs("b", [1.0] * 3, dataset="y")
+    found = analyze_rows(rows, ours="a", datasets={"m": {"mean_of": ["x", "y"]}}).finding("a vs b/m/accuracy")
+    assert found.p == pytest.approx(stats.ttest_rel(A, B).pvalue)
+    assert "same in every run" not in " ".join(found.caveats)
+
+
 def test_a_matched_average_is_compared_with_an_unmatched_one_by_strata():
     rows = [*runs("a", A, dataset="x"), *runs("a", B, dataset="y"), *runs("b", B, dataset="x")]
     report = analyze_rows(rows + runs("b", A[:3] / 2, dataset="y"), ours="a", datasets={"avg": {"mean_of": ["x", "y"]}})

@@ -82,8 +82,8 @@ def suites_of(setting: Setting) -> Iterator[Suite]:
             by_metric[cell.metric][cell] = sample
     for name, cells in by_metric.items():
         datasets = counted_datasets({cell.dataset for cell in cells}, setting.catalog)
-        if len(datasets) >= FEWEST_DATASETS:
-            yield _suite(setting, name, datasets, cells)
+        if len(datasets) >= FEWEST_DATASETS and (suite := _suite(setting, name, datasets, cells)).scores:
+            yield suite
 
 
 def _suite(setting: Setting, name: str, datasets: list[str], cells: dict[Cell, Sample]) -> Suite:

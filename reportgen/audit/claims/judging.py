@@ -32,7 +32,8 @@ def judge_place(claim: Claim, place: Place, alpha: float, places: int) -> ClaimP
         plan: dict[str, Any] = {"detectable": finding.detectable, "needed": finding.needed}
     else:
         claimed = _claimed_span(claim, place)
-        verdict = _within(claimed, bounds, inference.bounds(2 * alpha / places) if inference.bounds else None)
+        in_tail = (inference.tail_bounds if places > 1 else None) or inference.bounds
+        verdict = _within(claimed, finding.value or 0.0, bounds, in_tail(2 * alpha / places) if in_tail else None)
         plan = _plan(inference, claimed, alpha)
     return ClaimPlace(**fields, verdict=verdict, **(plan if verdict == "inconclusive" else {}))
 
@@ -47,6 +48,8 @@ def _why_untestable(claim: Claim, place: Place, finding: Measured, bounds: Span 
         return first_caveat or "No test is possible." if finding.p is None or finding.can_reject is False else ""
     if finding.unit in ("run", "fold") and 0 < (finding.n or 0) < FEWEST_UNITS:
         return f"A test needs at least {FEWEST_UNITS} {finding.unit}s."
+    if isinstance(finding, Estimate) and finding.unit in ("run", "fold") and finding.sd == 0:
+        return f"Every {finding.unit} has the same score, so there is no spread to test against."
     return "" if bounds else first_caveat or f"There are too few {finding.unit or 'score'}s for a bound."
 
 
@@ -68,10 +71,11 @@ def _claimed_span(claim: Claim, place: Place) -> Span:
     return (-margin, math.inf) if (place.metric.sign > 0) != place.reversed else (-math.inf, margin)
 
 
-def _within(claimed: Span, bounds: Span | None, corrected: Span | None) -> Verdict:
-    if bounds and claimed[0] <= bounds[0] and bounds[1] <= claimed[1]:
+def _within(claimed: Span, value: float, bounds: Span | None, corrected: Span | None) -> Verdict:
+    """The value must agree too: a rank interval can leave out the mean that the tables print."""
+    if bounds and claimed[0] <= min(bounds[0], value) and max(bounds[1], value) <= claimed[1]:
         return "supported"
-    if corrected and (corrected[1] < claimed[0] or corrected[0] > claimed[1]):
+    if corrected and (max(corrected[1], value) < claimed[0] or min(corrected[0], value) > claimed[1]):
         return "contradicted"
     return "inconclusive"
 

@@ -10,7 +10,7 @@ from reportgen.evidence.items import Items
 from reportgen.evidence.samples import Floats
 from reportgen.procedures.items.design import Design
 from reportgen.procedures.items.uncertainty import NO_SPREAD, uncertainty
-from reportgen.procedures.results import Request, Score
+from reportgen.procedures.results import Bounds, Request, Score
 from reportgen.procedures.run_scores import OUTLIER_CAVEAT, estimate_runs
 from reportgen.stats.outliers import outlying
 from reportgen.stats.proportions import Proportion
@@ -78,10 +78,21 @@ def _described(design: Design, request: Request) -> Score:
 
 
 def with_wilson(score: Score, of_rate: Callable[[float], float], rate: Proportion) -> Score:
-    def bounds(alpha: float) -> tuple[float, float]:
-        low, high = rate.wilson(alpha)
-        return of_rate(low), of_rate(high)
+    def mapped(interval: Callable[[float], tuple[float, float]]) -> Bounds:
+        def bounds(alpha: float) -> tuple[float, float]:
+            low, high = interval(alpha)
+            return of_rate(low), of_rate(high)
+
+        return bounds
 
     slope = (of_rate(rate.value + 1e-6) - of_rate(rate.value - 1e-6)) / 2e-6
     reason = f"A rate over independent {score.unit}s ({rate.hits:,} of {rate.n:,}), with Wilson's interval."
-    return replace(score, interval="wilson", bounds=bounds, se=slope * rate.se, df=math.inf, reason=reason)
+    return replace(
+        score,
+        interval="wilson",
+        bounds=mapped(rate.wilson),
+        tail_bounds=mapped(rate.clopper_pearson),
+        se=slope * rate.se,
+        df=math.inf,
+        reason=reason,
+    )
