@@ -1,6 +1,5 @@
 """The measures of the report's own page, in points. templates/html/print.css sets the same ones."""
 
-BODY_SIZE = 11.0
 TEXT_WIDTH = 374.0
 """About 80 characters."""
 FULL_WIDTH = 494.0

@@ -14,7 +14,7 @@ from reportgen.procedures.items.effects import effect_of
 from reportgen.procedures.items.scores import estimate_design, estimate_items, with_wilson
 from reportgen.procedures.items.uncertainty import by_pseudo_values, pseudo_values
 from reportgen.procedures.items.unpaired import by_fisher, compare_scores
-from reportgen.procedures.results import Bounds, Contrast, Request, Score
+from reportgen.procedures.results import Contrast, Request, Score
 from reportgen.procedures.weak_cells import flagged
 from reportgen.stats.proportions import Proportion
 from reportgen.stats.student import Student
@@ -29,19 +29,6 @@ class GroupScore:
     rate: Proportion | None = None
     """Where counts say everything."""
     of_rate: Callable[[float], float] = float
-
-    @property
-    def tail_bounds(self) -> Bounds | None:
-        """Exact for a rate, since the worst group's interval reaches far into the tails."""
-        rate, of_rate = self.rate, self.of_rate
-        if rate is None:
-            return self.score.bounds
-
-        def bounds(alpha: float) -> tuple[float, float]:
-            low, high = rate.clopper_pearson(alpha)
-            return of_rate(low), of_rate(high)
-
-        return bounds
 
 
 def score_group(sample: Items, request: Request) -> GroupScore:
@@ -60,7 +47,7 @@ def worst_of(groups: Sequence[GroupScore], sign: int) -> tuple[int, Score]:
     every group's holds, so those are taken at alpha/2G.
     """
     position = min(range(len(groups)), key=lambda each: sign * (groups[each].score.value or 0))
-    score, every = groups[position].score, [group.tail_bounds for group in groups]
+    score, every = groups[position].score, [group.score.tail_bounds or group.score.bounds for group in groups]
     known = [each for each in every if each]
     reason = (
         f"The worst of {len(groups):,} groups, with an interval that allows for its having been picked as the worst."
