@@ -150,8 +150,9 @@ def _fill(bag: Path, study: Study, report: Report, description: Description, pro
         write_file(payload / name, content)
     write_file(bag / layout.README, readme(report, description, (payload / layout.OUTSIDE).is_dir()))
     for mismatch in check_documents(payload, report, overrides).mismatches[:1]:
-        remedy = "Have your templates print numbers as they are given." if overrides else ""
-        problems.warn(mismatch.place, f"verify will say that this differs: {mismatch.fact}", remedy)
+        who = "verify will" if overrides else "a later release of verify may"
+        remedy = "Have your templates print numbers as they are given." if overrides else "Give it a plainer label."
+        problems.warn(mismatch.place, f"{who} say that this differs: {mismatch.fact}", remedy)
     seal(bag, report.generator)
 
 

@@ -5,21 +5,19 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from reportgen.api import template_folder
 from reportgen.audit.gaps import judge_gaps
 from reportgen.audit.standard import judge_standard
 from reportgen.bundle import layout
 from reportgen.bundle.bag import files_in, sha256_of
 from reportgen.bundle.comparing import Comparison, Deviation, Stored, stored
+from reportgen.bundle.documents import check_outputs
 from reportgen.bundle.environment import changed_versions, environment, is_same_release
 from reportgen.bundle.gathering import in_payload
 from reportgen.bundle.mismatch import Mismatch
 from reportgen.bundle.opening import REPORT, Escape, Opened, opened
-from reportgen.bundle.printed import check_documents
-from reportgen.bundle.redrawing import redraw
 from reportgen.bundle.withholding import independent_scores, is_excused, recomputed_parts, run_on_results_alone
 from reportgen.pipeline import run
-from reportgen.problems import StudyError, counted, quoted, some_of
+from reportgen.problems import StudyError, counted
 from reportgen.progress import announce
 from reportgen.readers.columns import clean_text
 
@@ -29,8 +27,6 @@ TOLERANCE = 1e-6
 """Under other versions. An iterative fit agrees to about the square root of a float's precision."""
 SAME_VERSIONS_TOLERANCE = 1e-9
 """Processors differ in the order in which they add."""
-
-_OUTPUTS = ("latex/", "html/", "markdown/")
 
 
 @dataclass(frozen=True)
@@ -192,34 +188,10 @@ class _Verifier:
 
     def _check_documents(self) -> None:
         announce("checking the documents")
-        bundle, limits = self._bundle, self._found.limits
-        overrides = template_folder(bundle.study)
-        read = check_documents(bundle.payload, bundle.report, overrides)
-        mismatches, undrawn = redraw(bundle, not self._found.other_versions) if self._same_release else ([], [])
-        told = {each.place.partition(":")[0] for each in read.mismatches}
-        mismatches = [*read.mismatches, *(each for each in mismatches if each.place.partition(":")[0] not in told)]
+        mismatches, limits = check_outputs(self._bundle, self._same_release, not self._found.other_versions)
         how = "made again and compared byte for byte" if self._same_release else "by their numbers, bold and marks"
         self._add("Documents", how, mismatches)
-        if not self._same_release:
-            limits.append(
-                "Another release made this bundle, so wording, layout, report.pdf and the figures are covered only by "
-                f"their hashes. To check them too, verify with reportgen {bundle.description.made_with.reportgen}."
-            )
-        if undrawn:
-            limits.append(
-                f"The drawings in {counted(len(undrawn), 'file')} come out otherwise with the libraries or fonts here, "
-                f"and are covered only by their hashes: {some_of(undrawn, 3)}."
-            )
-        if overrides and (names := [name for name in files_in(overrides) if name.startswith(_OUTPUTS)]):
-            limits.append(
-                f"The authors' own templates shaped the documents: {some_of(map(quoted, names), 3)}. The numbers in "
-                "their text were checked, but a template can add words of its own, or change what a page shows."
-            )
-        if read.rearranged:
-            limits.append(
-                f"A template rearranged {counted(len(read.rearranged), 'table')}. Their numbers were checked, but not "
-                f"the cells that they stand in: {some_of(read.rearranged, 3)}."
-            )
+        self._found.limits += limits
 
 
 def _as_reported(name: str) -> str:

@@ -27,7 +27,7 @@ def without_item_rows(report: Report) -> Report:
         gap.model_copy(update={"evidence": tuple(key for key in gap.evidence if key not in dropped)})
         for gap in report.gaps
     ]
-    changes = {
+    changes: dict[str, Any] = {
         "findings": tuple(each for each in report.findings if each.key not in dropped),
         "gaps": tuple(gaps),
         "problems": tuple(map(_without_item_ids, report.problems)),

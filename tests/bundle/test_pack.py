@@ -153,7 +153,8 @@ def test_an_input_is_never_replaced(tmp_path):
 @pytest.mark.parametrize("example", ["digits", "suite", "review"])
 def test_each_example_verifies_with_its_originals_gone(example, tmp_path, monkeypatch):
     copy = shutil.copytree(resource_folder("studies") / example, tmp_path / "study")
-    pack(copy, tmp_path / "elsewhere/a.zip")
+    problems = pack(copy, tmp_path / "elsewhere/a.zip").problems
+    assert not [problem for problem in problems if "differs" in problem.message]
     shutil.rmtree(copy)
     monkeypatch.chdir(tmp_path / "elsewhere")
     found = verify(tmp_path / "elsewhere/a.zip")

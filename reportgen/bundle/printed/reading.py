@@ -76,7 +76,7 @@ def read_markdown(source: str) -> Reading:
 
 
 def _markdown_text(source: str) -> str:
-    return html.unescape(re.sub(r"</?[a-z][^<>]*>|[*\\]", "", source)).replace("\u200b", "")
+    return html.unescape(re.sub(r"</?[a-z][^<>]*>|[*\\]", "", source.replace("\\*", " "))).replace("\u200b", "")
 
 
 def read_html(source: str) -> Reading:
