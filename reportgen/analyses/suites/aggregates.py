@@ -1,20 +1,22 @@
 """Each method's mean, median, interquartile mean, optimality gap and performance profile across a suite."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from reportgen.analyses.derivation import Derivation, request, score_finding
+from reportgen.analyses.derivation import Derivation, score_finding
 from reportgen.analyses.suites.suite import FEWEST_DATASETS, FEWEST_RUNS, Suite
 from reportgen.analyses.suites.weak_cells import aggregate_caveats, median_caveats
-from reportgen.evidence.samples import Runs, Sample
+from reportgen.evidence.samples import Floats, Runs, Sample
 from reportgen.procedures.results import Score
 from reportgen.procedures.run_scores import FOLDS_CAVEAT
 from reportgen.report.catalog import Metric
 from reportgen.report.findings import Series
-from reportgen.stats.aggregates import AGGREGATES, aggregates, bootstrap_aggregates, performance_profile
+from reportgen.stats.aggregates import AGGREGATES, aggregates, performance_profile
 from reportgen.stats.resampling import Replicates
+from reportgen.stats.stratified import bootstrap_aggregates
 
 MOST_PROFILES = 20
 NO_INTERVAL = f"An interval across the suite needs {FEWEST_RUNS} or more runs on every dataset."
@@ -36,20 +38,32 @@ def bootstrap_caveats(samples: tuple[Sample, ...]) -> tuple[str, ...]:
 def aggregate_findings(suite: Suite) -> Iterator[Derivation]:
     if suite.scale.ends is None or len(suite.complete) < FEWEST_DATASETS:
         return
+    replicates = dict(_resampled(suite, suite.scale.ends))
     for method in suite.scores:
-        yield from _aggregates(suite, method, suite.scale.ends)
+        yield from _aggregates(suite, method, suite.scale.ends, replicates.get(method))
     if suite.scale.metric.sign and len(suite.scores) <= MOST_PROFILES:
         yield from _profiles(suite)
 
 
-def _aggregates(suite: Suite, method: str, ends: tuple[float, float]) -> Iterator[Derivation]:
+def _resampled(suite: Suite, ends: tuple[float, float]) -> Iterator[tuple[str, Floats]]:
+    """The bootstrapped aggregates of each method that has enough runs."""
+    alike: dict[tuple[tuple[int, ...], ...], dict[str, list[Floats]]] = defaultdict(dict)
+    for method, scores in suite.scores.items():
+        runs = [scores[name] for name in suite.complete]
+        draws = tuple(suite.draws(method, name) or 0 for name in suite.complete)
+        if all(draws) and any(len(each) > 1 for each in runs):
+            alike[tuple(map(len, runs)), draws][method] = runs
+    resamples = suite.setting.study.statistics.resamples
+    for (_, draws), methods in alike.items():
+        replicates = bootstrap_aggregates(list(methods.values()), draws, ends, resamples, suite.rng("aggregates"))
+        yield from zip(methods, replicates, strict=True)
+
+
+def _aggregates(
+    suite: Suite, method: str, ends: tuple[float, float], replicates: Floats | None
+) -> Iterator[Derivation]:
     runs = [suite.scores[method][name] for name in suite.complete]
     samples = suite.behind(suite.complete, method)
-    draws = [suite.draws(method, name) or 0 for name in suite.complete]
-    replicates = None
-    if all(draws) and any(len(each) > 1 for each in runs):
-        asked = request(suite.setting, suite.scale.metric, suite.at("iqm", method))
-        replicates = bootstrap_aggregates(runs, draws, *ends, asked.statistics.resamples, asked.rng())
     weak = () if replicates is None else bootstrap_caveats(samples) or aggregate_caveats(runs, suite.scale.metric)
     counts = {"dataset": len(runs), "run": sum(map(len, runs))}
     for index, (statistic, value) in enumerate(zip(AGGREGATES, aggregates(runs, *ends).tolist(), strict=True)):
@@ -59,7 +73,7 @@ def _aggregates(suite: Suite, method: str, ends: tuple[float, float]) -> Iterato
         if replicates is None:
             score = replace(score, caveats=(NO_INTERVAL,))
         else:
-            bounds = Replicates(replicates[:, index]).bounds
+            bounds = Replicates(replicates[index]).bounds
             caveats = weak or (median_caveats(runs) if statistic == "median" else ())
             score = replace(score, interval="stratified_bootstrap", bounds=bounds, caveats=caveats)
         metric = _GAP if statistic == "optimality_gap" else suite.scale.metric

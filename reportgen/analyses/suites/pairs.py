@@ -1,11 +1,12 @@
 """Two methods across a suite: wins and losses, Wilcoxon's test, and the probability of improvement."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from reportgen.analyses.derivation import Derivation, difference_finding, family_of, request, score_finding
+from reportgen.analyses.derivation import Derivation, difference_finding, family_of, score_finding
 from reportgen.analyses.suites.aggregates import NO_INTERVAL, bootstrap_caveats
 from reportgen.analyses.suites.suite import Suite
 from reportgen.analyses.suites.weak_cells import improvement_caveats
@@ -14,10 +15,13 @@ from reportgen.procedures.choice import compare_across_datasets
 from reportgen.procedures.results import Score
 from reportgen.report.catalog import Metric
 from reportgen.report.findings import Effect, SuiteDifference
-from reportgen.stats.aggregates import bootstrap_improvement
 from reportgen.stats.arrays import without_noise
 from reportgen.stats.effects import common_language
 from reportgen.stats.resampling import Replicates
+from reportgen.stats.stratified import bootstrap_improvement
+
+_Pair = tuple[str, str]
+_PairedRuns = dict[str, tuple[Floats, Floats]]
 
 _CHANCE = Metric(name="probability", label="Probability", better="higher", range=(0.0, 1.0))
 
@@ -44,7 +48,7 @@ def _tally(a: Floats, b: Floats, sign: int) -> dict[str, int | None]:
     return {name: int(outcome.sum()) if sign else None for name, outcome in outcomes.items()}
 
 
-def _runs(suite: Suite, method: str, baseline: str) -> dict[str, tuple[Floats, Floats]]:
+def _runs(suite: Suite, method: str, baseline: str) -> _PairedRuns:
     """Both methods' runs on each shared dataset, signed so that more is better."""
     runs = {}
     for name in suite.shared(method, baseline):
@@ -54,17 +58,38 @@ def _runs(suite: Suite, method: str, baseline: str) -> dict[str, tuple[Floats, F
     return runs
 
 
-def _chance(runs: dict[str, tuple[Floats, Floats]]) -> float:
+def _chance(runs: _PairedRuns) -> float:
     return float(np.mean([common_language(a, b) for a, b in runs.values()]))
 
 
 def improvement_findings(suite: Suite) -> Iterator[Derivation]:
-    for method, baseline in suite.pairs if suite.scale.metric.sign else ():
-        if runs := _runs(suite, method, baseline):
-            yield _improvement(suite, method, baseline, runs)
+    runs = {pair: shared for pair in suite.pairs if suite.scale.metric.sign and (shared := _runs(suite, *pair))}
+    replicates = _resampled(suite, runs)
+    for pair, shared in runs.items():
+        yield _improvement(suite, *pair, shared, replicates.get(pair))
 
 
-def _improvement(suite: Suite, method: str, baseline: str, runs: dict[str, tuple[Floats, Floats]]) -> Derivation:
+def _resampled(suite: Suite, runs: dict[_Pair, _PairedRuns]) -> dict[_Pair, Floats]:
+    """The bootstrapped probability of each pair that has enough runs."""
+    resamples = suite.setting.study.statistics.resamples
+    totals = {}
+    alike: dict[tuple[str, tuple[int, int], int, int], list[_Pair]] = defaultdict(list)
+    for (method, baseline), shared in runs.items():
+        draws = {name: (suite.draws(method, name) or 0, suite.draws(baseline, name) or 0) for name in shared}
+        if all(map(all, draws.values())):
+            totals[method, baseline] = np.zeros(resamples)
+            for name, (a, b) in shared.items():
+                alike[name, draws[name], len(a), len(b)].append((method, baseline))
+    # Sorted, so that a pair's datasets are added up in one order whichever other pairs there are.
+    for (name, drawn, _, _), pairs in sorted(alike.items()):
+        sides = [runs[pair][name] for pair in pairs]
+        chances = bootstrap_improvement(sides, drawn, resamples, suite.rng(f"improvement/{name}"))
+        for pair, chance in zip(pairs, chances, strict=True):
+            totals[pair] += chance
+    return {pair: total / len(runs[pair]) for pair, total in totals.items()}
+
+
+def _improvement(suite: Suite, method: str, baseline: str, runs: _PairedRuns, replicates: Floats | None) -> Derivation:
     at = suite.at("probability_of_improvement", method, baseline=baseline)
     samples = suite.behind(list(runs), method, baseline)
     score = Score(
@@ -75,11 +100,8 @@ def _improvement(suite: Suite, method: str, baseline: str, runs: dict[str, tuple
         caveats=(NO_INTERVAL,),
         reason="The chance that a run of the method beats a run of the baseline, averaged over datasets.",
     )
-    draws = {name: (suite.draws(method, name) or 0, suite.draws(baseline, name) or 0) for name in runs}
-    if all(all(each) for each in draws.values()):
-        rng, resamples = request(suite.setting, _CHANCE, at).rng(), suite.setting.study.statistics.resamples
-        total = sum(bootstrap_improvement(*runs[name], draws[name], resamples, rng) for name in runs)
-        bounds = Replicates(np.asarray(total) / len(runs)).bounds
+    if replicates is not None:
+        bounds = Replicates(replicates).bounds
         weak = improvement_caveats(score.value or 0, [side for sides in runs.values() for side in sides])
         score = replace(
             score, interval="stratified_bootstrap", bounds=bounds, caveats=bootstrap_caveats(samples) or weak

@@ -13,9 +13,10 @@ from reportgen.analyses.suites.scale import Scale, common_scale
 from reportgen.evidence.samples import Cell, Floats, Runs, Sample, Stated
 from reportgen.evidence.setting import Setting
 from reportgen.procedures.choice import unit_scores
+from reportgen.procedures.results import Request
 from reportgen.report.catalog import Catalog
 from reportgen.report.findings import Fact, Series
-from reportgen.stats.aggregates import draws_for
+from reportgen.stats.stratified import draws_for
 
 FEWEST_DATASETS = 3
 FEWEST_RUNS = 3
@@ -59,6 +60,10 @@ class Suite:
         if isinstance(sample, Runs) and sample.deterministic and not folds:
             return 1
         return draws_for(n, folds) if n >= FEWEST_RUNS else None
+
+    def rng(self, purpose: str) -> np.random.Generator:
+        """The same for every method, so that methods can share their resamples."""
+        return Request(self.setting.study.statistics, self.scale.metric, purpose).rng()
 
     def at(self, statistic: str, method: str = "", **more: Any) -> dict[str, Any]:
         return located(self.setting, "suite", statistic, Cell(method, "", self.name), **more)

@@ -1,0 +1,121 @@
+"""The stratified bootstrap of Agarwal et al. (2021), for many methods at once.
+
+Datasets are fixed and runs are resampled, so an interval speaks of this suite alone. A resample is held as the number
+of times that it draws each run, in order of score. Drawing is the slow part, and those counts serve every method with
+as many runs. No method's result depends on which others are there.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.stats.aggregates import shortfalls
+from reportgen.stats.arrays import Floats
+
+Counts = NDArray[np.unsignedinteger[Any]]
+"""(runs, resamples), in the narrowest type that holds the sums made of them, because narrow integers are quick."""
+
+_CELLS_AT_ONCE = 2**18
+_FEWEST_AT_ONCE = 256
+_WORD_BYTES = 8
+
+
+def draws_for(n: int, folds: int = 0) -> int:
+    """How many of n scores to draw so that the mean of a resample varies as much as the mean itself.
+
+    That is n − 1 for runs. For folds it is the number that gives Nadeau and Bengio's variance.
+    """
+    return max(1, int((n - 1) / (1 + n / (folds - 1)))) if folds else n - 1
+
+
+def bootstrap_aggregates(
+    suites: Sequence[Sequence[Floats]],
+    draws: Sequence[int],
+    ends: tuple[float, float],
+    resamples: int,
+    rng: np.random.Generator,
+) -> Floats:
+    """(suites, AGGREGATES, resamples). The suites agree in their numbers of runs. `ends` are the worst and ideal."""
+    lengths, total = [len(runs) for runs in suites[0]], sum(draws)
+    each_suite = [_Aggregator(suite, draws, ends) for suite in suites]
+
+    def resample(size: int) -> Floats:
+        by_dataset = [_draw_counts(n, drawn, size, total, rng) for n, drawn in zip(lengths, draws, strict=True)]
+        counts = np.concatenate(by_dataset)
+        weights = counts.astype(float)
+        return np.array([aggregator.apply(counts, weights) for aggregator in each_suite])
+
+    return _in_batches(resample, resamples, sum(lengths))
+
+
+class _Aggregator:
+    """One suite's aggregates as weighted sums. They use einsum, whose last digits, unlike BLAS's, never vary."""
+
+    def __init__(self, suite: Sequence[Floats], draws: Sequence[int], ends: tuple[float, float]) -> None:
+        self._scores = np.concatenate([np.sort(runs) for runs in suite])
+        self._order = np.argsort(self._scores, kind="stable")
+        self._shortfalls = shortfalls(self._scores, *ends)
+        stops = np.cumsum([len(runs) for runs in suite]).tolist()
+        self._datasets = [slice(stop - len(runs), stop) for runs, stop in zip(suite, stops, strict=True)]
+        self._draws, self._total = np.array(draws), sum(draws)
+
+    def apply(self, counts: Counts, weights: Floats) -> list[Floats]:
+        """`weights` are the counts as floats."""
+        sums = np.array([np.einsum("i,ij->j", self._scores[runs], weights[runs]) for runs in self._datasets])
+        means = np.ascontiguousarray(sums.T) / self._draws
+        means.sort(axis=1)
+        median = (means[:, (len(sums) - 1) // 2] + means[:, len(sums) // 2]) / 2
+        gap = np.einsum("i,ij->j", self._shortfalls, weights) / self._total
+        return [means.mean(axis=1), median, self._iqm(counts), gap]
+
+    def _iqm(self, counts: Counts) -> Floats:
+        """A run weighs as many of its copies as lie between the quartiles."""
+        cut = self._total // 4
+        copies = np.diff(_drawn_before(counts[self._order]).clip(cut, self._total - cut), axis=0)
+        sums: Floats = np.einsum("i,ij->j", self._scores[self._order], copies)
+        return sums / (self._total - 2 * cut)
+
+
+def bootstrap_improvement(
+    pairs: Sequence[tuple[Floats, Floats]], draws: tuple[int, int], resamples: int, rng: np.random.Generator
+) -> Floats:
+    """(pairs, resamples): on one dataset, the chance that a run of a pair's first side exceeds one of its second.
+
+    The two sides are resampled apart. The pairs agree in their numbers of runs.
+    """
+    lengths, most = [len(side) for side in pairs[0]], 2 * draws[0] * draws[1]
+    ordered = [(np.sort(a), np.sort(b)) for a, b in pairs]
+    places = [(np.searchsorted(b, a, "left"), np.searchsorted(b, a, "right")) for a, b in ordered]
+
+    def resample(size: int) -> Floats:
+        first, second = (_draw_counts(n, drawn, size, most, rng) for n, drawn in zip(lengths, draws, strict=True))
+        before = _drawn_before(second)
+        # The runs below, plus those not above, count a win twice and a tie once.
+        doubled = [(first * (before[low] + before[high])).sum(axis=0, dtype=first.dtype) for low, high in places]
+        return np.array(doubled) / most
+
+    return _in_batches(resample, resamples, 4 * sum(lengths))
+
+
+def _in_batches(resample: Callable[[int], Floats], resamples: int, runs: int) -> Floats:
+    """Small enough to stay in the cache, and each a whole number of words for `_drawn_before`."""
+    batch = min(resamples, max(_FEWEST_AT_ONCE, _CELLS_AT_ONCE // runs))
+    batch += -batch % _WORD_BYTES
+    return np.concatenate([resample(batch) for _ in range(0, resamples, batch)], axis=-1)[..., :resamples]
+
+
+def _draw_counts(n: int, draws: int, resamples: int, largest_sum: int, rng: np.random.Generator) -> Counts:
+    picks = rng.integers(n, size=(resamples, draws), dtype=np.uint16 if n < 2**16 else np.uint32)
+    cells = picks + np.arange(0, resamples * n, n)[:, np.newaxis]
+    counts = np.bincount(cells.ravel(), minlength=resamples * n).reshape(resamples, n)
+    return counts.T.astype(np.min_scalar_type(largest_sum), order="C")
+
+
+def _drawn_before(counts: Counts) -> Counts:
+    """The running totals down the runs, from zero to all that were drawn."""
+    totals = np.zeros((len(counts) + 1, counts.shape[1]), counts.dtype)
+    # NumPy accumulates one number at a time. No total overflows its type, so a 64-bit sum adds several side by side.
+    np.cumsum(counts.view(np.uint64), axis=0, out=totals[1:].view(np.uint64))
+    return totals
