@@ -184,7 +184,8 @@ class _Verifier:
         elif rounded:
             self._add(name, f"{rounded:,} of {total:,}, to a relative {self._comparison.tolerance:g}", [], "rounding")
         else:
-            self._add(name, f"all {total:,}", [])
+            basis = ", given the archived findings" if self._withheld.files and name == "Verdicts" else ""
+            self._add(name, f"all {total:,}{basis}", [])
 
     def _check_documents(self) -> None:
         announce("checking the documents")
