@@ -1,0 +1,65 @@
+"""Seeded synthetic studies. Each function fills a new folder and returns it."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import yaml
+
+RATES = ("accuracy", "recall", "false_positive_rate")
+
+_METHODS = 6
+_RUNS = 10
+_GROUPS = 8
+_ROWS_AT_ONCE = 250_000
+"""A child's peak memory starts from its parent's, so this process must stay small."""
+
+
+def small_files(folder: Path, files: int) -> Path:
+    """One JSON file of three metrics for each run of 10 methods on 10 datasets."""
+    rng = np.random.default_rng(0)
+    for method, dataset, run in np.ndindex(10, 10, files // 100):
+        accuracy, f1, loss = rng.normal(0.7 + 0.005 * method + 0.01 * dataset, 0.01, 3).round(5).tolist()
+        path = folder / f"runs/method{method}/dataset{dataset}/seed{run}/metrics.json"
+        path.parent.mkdir(parents=True)
+        path.write_text(json.dumps({"accuracy": accuracy, "f1": f1, "loss": round(1 - loss, 5)}))
+    return _with_manifest(folder, results="runs/{method}/{dataset}/seed{run}/metrics.json", ours="method9")
+
+
+def suite(folder: Path, datasets: int, resamples: int = 10_000) -> Path:
+    """`results.csv`, with the accuracy of 6 methods in 10 runs on each dataset."""
+    rng = np.random.default_rng(0)
+    method, dataset, run = np.indices((_METHODS, datasets, _RUNS)).reshape(3, -1)
+    logit = rng.normal(0, 1, datasets)[dataset] + 0.1 * method + rng.normal(0, 0.4, len(run))
+    names = {"method": [f"method{each}" for each in method], "dataset": [f"dataset{each}" for each in dataset]}
+    folder.mkdir(parents=True)
+    table = pd.DataFrame(names).assign(run=run, accuracy=1 / (1 + np.exp(-logit)))
+    table.to_csv(folder / "results.csv", index=False, float_format="%.6f")
+    return _with_manifest(folder, results="results.csv", ours="method5", statistics={"resamples": resamples})
+
+
+def predictions(folder: Path, items: int, metrics: tuple[str, ...] = ()) -> Path:
+    """`predictions.csv`, with one binary classifier's answers on items in 8 groups."""
+    rng = np.random.default_rng(0)
+    folder.mkdir(parents=True)
+    with (folder / "predictions.csv").open("w") as file:
+        file.write("item,truth,prediction,region\n")
+        for start in range(0, items, _ROWS_AT_ONCE):
+            file.writelines(_prediction_lines(range(start, min(items, start + _ROWS_AT_ONCE)), rng))
+    listed = {"metrics": list(metrics)} if metrics else {}
+    return _with_manifest(folder, predictions="predictions.csv", groups=["region"], **listed)
+
+
+def _prediction_lines(items: range, rng: np.random.Generator) -> list[str]:
+    region = rng.integers(_GROUPS, size=len(items))
+    truth = (rng.random(len(items)) < 0.3).astype(int)
+    prediction = truth ^ (rng.random(len(items)) < 0.1 + 0.01 * region)
+    rows = zip(items, truth.tolist(), prediction.tolist(), region.tolist(), strict=True)
+    return [f"{item},{label},{answer},region{group}\n" for item, label, answer, group in rows]
+
+
+def _with_manifest(folder: Path, **keys: Any) -> Path:
+    (folder / "study.yaml").write_text(yaml.safe_dump(keys))
+    return folder

@@ -1,0 +1,117 @@
+"""The jobs and their targets. Each takes an empty scratch folder."""
+
+import json
+import statistics
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from benchmarks import inputs
+from benchmarks.agreement import agreement, group_estimates, suite_estimates
+from benchmarks.peers import peer
+from benchmarks.results import Result, faster, under, within
+from benchmarks.timing import BenchmarkError, Command, Measurement, side_by_side
+
+_REPORTGEN = Path(sys.executable).with_name("reportgen")
+_DIGITS = Path(__file__).parent.parent / "studies" / "digits"
+_FLOOR = Command([sys.executable, "-c", "import pandas, scipy.special, pydantic, jinja2, yaml"])
+_TO_JSON = ("--format", "json")
+_FAIRLEARN_TIMED = 40
+
+
+def warm_up(scratch: Path) -> None:
+    """Writes the bytecode and matplotlib's list of fonts."""
+    side_by_side([_FLOOR, _build(_DIGITS, scratch)], rounds=1)
+    if not (scratch / "build" / "report.pdf").exists():
+        raise BenchmarkError("report.pdf was not written, so not every format can be timed. Run `make demo` first.")
+
+
+def _help(scratch: Path) -> Iterator[Result]:
+    yield _beside_floor("`reportgen --help`", Command([_REPORTGEN, "--help"]), most=0.5, rounds=5)
+
+
+def _latex(scratch: Path) -> Iterator[Result]:
+    command = _build(_DIGITS, scratch, "--format", "latex", "--no-figures")
+    yield _beside_floor("`studies/digits`, `--format latex --no-figures`", command, most=2.5, rounds=5)
+
+
+def _formats(scratch: Path) -> Iterator[Result]:
+    yield _beside_floor("`studies/digits`, every format", _build(_DIGITS, scratch), most=15, rounds=3)
+
+
+def _files(scratch: Path) -> Iterator[Result]:
+    few, many = (_build(inputs.small_files(scratch / str(n), n), scratch, *_TO_JSON) for n in (1_000, 10_000))
+    small, large, floor = side_by_side([few, many, _FLOOR], rounds=3)
+    yield within("10,000 small JSON files", large.seconds, "floor", floor.seconds, most=5)
+    yield within("Ten times the files: 10,000", large.seconds, "1,000", small.seconds, most=12)
+
+
+def _rows(scratch: Path) -> Iterator[Result]:
+    few, many = (inputs.predictions(scratch / str(n), n) for n in (1_000_000, 10_000_000))
+    read_csv = Command(
+        [sys.executable, "-c", "import sys, pandas; pandas.read_csv(sys.argv[1])", many / "predictions.csv"]
+    )
+    commands = [_build(few, scratch, *_TO_JSON), _build(many, scratch, *_TO_JSON), read_csv]
+    small, large, pandas = side_by_side(commands, rounds=3)
+    yield within("Ten million predictions in 8 groups", large.seconds, "`pandas.read_csv`", pandas.seconds, most=4)
+    yield under("Their peak memory", large.peak_bytes, "`pandas.read_csv`", pandas.peak_bytes, gigabytes=3)
+    yield within("Ten times the rows: ten million", large.seconds, "one million", small.seconds, most=12)
+
+
+def _datasets(scratch: Path) -> Iterator[Result]:
+    commands = [_build(inputs.suite(scratch / str(n), n), scratch, *_TO_JSON) for n in (26, 260)]
+    small, large = side_by_side(commands, rounds=3)
+    yield within("Ten times the datasets: 260", large.seconds, "26", small.seconds, most=12)
+
+
+def _rliable(scratch: Path) -> Iterator[Result]:
+    study = inputs.suite(scratch / "study", datasets=26, resamples=50_000)
+    theirs, ours = _between_builds(peer("rliable_aggregates.py", study / "results.csv", 50_000), study, scratch)
+    agreed = agreement(suite_estimates(scratch / "build" / "report.json"), json.loads(theirs.printed)["estimates"])
+    job = "Four suite aggregates, 6 methods × 26 datasets × 10 runs, 50,000 resamples"
+    yield faster(job, ours, "rliable", theirs.seconds, least=40, note=f"**rliable** ran every resample. {agreed}")
+
+
+def _fairlearn(scratch: Path) -> Iterator[Result]:
+    study = inputs.predictions(scratch / "study", 100_000, inputs.RATES)
+    command = peer("fairlearn_rates.py", study / "predictions.csv", _FAIRLEARN_TIMED)
+    theirs, ours = _between_builds(command, study, scratch)
+    answer = json.loads(theirs.printed)
+    agreed = agreement(group_estimates(scratch / "build" / "report.json"), answer["estimates"])
+    # It makes one pass for the values themselves, and one like it for each resample.
+    each = answer["seconds"] / (_FAIRLEARN_TIMED + 1)
+    scaled = theirs.seconds + each * (1_000 - _FAIRLEARN_TIMED)
+    note = (
+        f"**fairlearn** was timed at {_FAIRLEARN_TIMED} resamples ({theirs.seconds:.1f} s), and scaled to 1,000 by "
+        f"adding {each:.2f} s for each further one. {agreed}"
+    )
+    job = "Three rates with intervals, 100,000 items in 8 groups"
+    yield faster(job, ours, "fairlearn, scaled", scaled, least=500, note=note)
+
+
+def _build(study: Path, scratch: Path, *options: str) -> Command:
+    return Command([_REPORTGEN, "build", study, "--out", scratch / "build", *options], scratch / "build")
+
+
+def _beside_floor(job: str, command: Command, most: float, rounds: int) -> Result:
+    ours, floor = side_by_side([command, _FLOOR], rounds)
+    return within(job, ours.seconds, "floor", floor.seconds, most)
+
+
+def _between_builds(slow: Command, study: Path, scratch: Path) -> tuple[Measurement, float]:
+    """One run of a peer, and the median time of the builds just before and after it."""
+    build = _build(study, scratch, *_TO_JSON)
+    before, theirs, after = [build.run() for _ in range(3)], slow.run(), [build.run() for _ in range(3)]
+    return theirs, statistics.median(run.seconds for run in before + after)
+
+
+JOBS: dict[str, Callable[[Path], Iterator[Result]]] = {
+    "help": _help,
+    "latex": _latex,
+    "formats": _formats,
+    "files": _files,
+    "rows": _rows,
+    "datasets": _datasets,
+    "rliable": _rliable,
+    "fairlearn": _fairlearn,
+}
