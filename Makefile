@@ -4,7 +4,7 @@ BIN := .venv/bin
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 SYSTEM_PACKAGES := PYTHON=$(PYTHON) bash .ci/system-packages
 
-.PHONY: demo test lint calibrate bench
+.PHONY: demo test lint calibrate bench picture
 
 # Without Pango the other formats are still worth seeing, so the demo goes on.
 demo: .venv/has-product
@@ -26,6 +26,10 @@ calibrate: .venv/has-dev-tools
 
 bench: .venv/has-dev-tools
 	$(BIN)/python -m benchmarks
+
+picture: demo
+	cd studies/digits/build/latex && pdflatex -interaction=batchmode -halt-on-error $(CURDIR)/docs/digits.tex
+	pdftoppm -r 130 -png -singlefile studies/digits/build/latex/digits.pdf docs/digits
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("reportgen needs Python 3.11 or later. Name one, as in: make PYTHON=python3.12")'
