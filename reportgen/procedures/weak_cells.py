@@ -21,6 +21,7 @@ from reportgen.procedures.run_scores import OUTLIER_CAVEAT
 from reportgen.procedures.run_tests import BOOTSTRAP_RUNS
 from reportgen.report.catalog import Metric
 from reportgen.stats.skewness import evident_skewness
+from reportgen.stats.student import standard_deviation
 
 NEAR_THE_END = "Scores lie near the end of their range, where intervals miss and tests err more often than they should."
 SKEWED = "The scores are clearly skewed, so intervals miss and tests err more often than they should."
@@ -28,24 +29,26 @@ FEW_RUNS = "Fewer than five runs cannot show whether scores are skewed; if they 
 ROUGH_BOOTSTRAP = "A bootstrap on fewer than 50 runs gives somewhat too narrow intervals and too many false positives."
 FEW_CLUSTERS = "With few clusters, or a few that hold many of the items, intervals can be too narrow."
 FEW_FOR_METRIC = "On fewer than 100 items, intervals for a metric that is no plain average can be too narrow."
+FEW_DISAGREEMENTS = "The two methods differ on only a few items, so the bounds on their difference are rough."
+FEW_RESAMPLED_RUNS = "A bootstrap over items and only three or four runs gives somewhat too narrow intervals."
 
 RUNS_TO_SEE_SKEW = 5
 
 _ENOUGH_FOR_BOOTSTRAP = 50
 _ENOUGH_CLUSTERS = 10
 _ENOUGH_FOR_METRIC = 100
+_ENOUGH_DISAGREEMENTS = 10
 _UNITS_PER_SQUARED_SKEWNESS = 25
 """Cochran's rule for when a mean is close enough to normal."""
 _MOST_FOR_SKEW = 10_000
-_FROM_COUNTS = ("wilson", "agresti_min", "newcombe")
-_ALL = {NEAR_THE_END, SKEWED, FEW_RUNS, ROUGH_BOOTSTRAP, FEW_CLUSTERS, FEW_FOR_METRIC}
+_ALL = {NEAR_THE_END, SKEWED, FEW_RUNS, ROUGH_BOOTSTRAP, FEW_CLUSTERS, FEW_FOR_METRIC, FEW_RESAMPLED_RUNS}
 
 Found = TypeVar("Found", bound=Inference)
 
 
 def flagged(found: Found, metric: Metric, *sides: Sample) -> Found:
     """The score of one sample, or the difference of two, with the caveat for the weak cell that it falls in."""
-    if found.bounds is None or found.interval in _FROM_COUNTS:
+    if found.bounds is None or found.interval in ("wilson", "newcombe"):
         return found
     units = [(side.as_runs or side) if isinstance(side, Items) else side for side in sides]
     runs = [side.values for side in units if isinstance(side, Runs) and not is_fixed(side)]
@@ -57,7 +60,7 @@ def flagged(found: Found, metric: Metric, *sides: Sample) -> Found:
 def flagged_average(found: Found, metric: Metric, parts: Sequence[Inference]) -> Found:
     """A mean of strata keeps only the weaknesses that most of them have, since averaging thins out the others."""
     rare = {each for each in _ALL if not found.bounds or 2 * sum(each in part.caveats for part in parts) <= len(parts)}
-    caveats = [caveat for caveat in found.caveats if caveat not in rare]
+    caveats = [caveat for caveat in found.caveats if caveat not in {*rare, FEW_DISAGREEMENTS}]
     if isinstance(found, Score) and found.bounds and _is_near_the_end(found.value or 0, found.se or 0, metric):
         caveats.append(NEAR_THE_END)
     return replace(found, caveats=tuple(dict.fromkeys(caveats)))
@@ -78,19 +81,26 @@ def _of_runs(found: Inference, sides: list[Floats], metric: Metric) -> Iterator[
 
 
 def _of_items(found: Inference, sides: list[Items], metric: Metric) -> Iterator[str]:
+    if found.interval == "agresti_min":
+        # The standard error of the count of items is about the root of the number on which the methods differ.
+        if ((found.se or 0) / (metric.range[1] or 1) * (found.n or 0)) ** 2 < _ENOUGH_DISAGREEMENTS:
+            yield FEW_DISAGREEMENTS
+        return
     if found.unit == "cluster" and min(map(_effective_clusters, sides)) < _ENOUGH_CLUSTERS:
         yield FEW_CLUSTERS
     if any(_is_near_the_end(float(np.nanmean(side.by_run)), found.se or 0, metric) for side in sides):
         yield NEAR_THE_END
     if any(not isinstance(side.formula, ItemMean) and side.item_count < _ENOUGH_FOR_METRIC for side in sides):
         yield FEW_FOR_METRIC
+    if found.interval == "bootstrap" and found.counts.get("run") in (3, 4):
+        yield FEW_RESAMPLED_RUNS
     if any(side.item_count <= _MOST_FOR_SKEW and _skews_its_mean(_averaged_terms(side)) for side in sides):
         yield SKEWED
 
 
 def is_piled(values: Floats, metric: Metric) -> bool:
     """Scores whose mean is within two SDs of a bound that they cannot cross have a skewness of about 2·SD/room."""
-    room, sd = _room(float(values.mean()), metric), float(values.std(ddof=1))
+    room, sd = _room(float(values.mean()), metric), standard_deviation(values)
     if not sd:
         return room == 0 and None not in metric.range
     return room < 2 * sd * min(1, math.sqrt(_UNITS_PER_SQUARED_SKEWNESS / len(values)))

@@ -1,0 +1,1 @@
+"""Simulates studies with a known truth through reportgen's own procedures, and counts how often they err."""

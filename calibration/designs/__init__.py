@@ -1,0 +1,17 @@
+"""Every scenario, in the order of the published table."""
+
+from calibration.designs import claims, families, folds, groups, items, metrics, runs, suites
+
+SECTIONS = (
+    runs.BY_DESIGN,
+    runs.ON_REQUEST,
+    folds.SECTION,
+    items.SECTION,
+    metrics.SECTION,
+    groups.SECTION,
+    suites.TESTS,
+    suites.AGGREGATES,
+    families.SECTION,
+    claims.ONE_PLACE,
+    claims.EVERYWHERE,
+)
