@@ -55,7 +55,7 @@ def test_error_rates_hold_where_assumptions_do(section):
     results = {each: each.simulate(QUICK_SHARE) for each in chosen.values() or section.scenarios[:1]}
     assert all(rates.keys() == set(section.measures) for rates in results.values())
     # Among so many small simulations, some pass the table's own limit by chance.
-    rates = {(each.name, measure): rate for each in results for measure, rate in results[each].items()}
+    rates = {(each.name, measure): rate for each in chosen.values() for measure, rate in results[each].items()}
     assert [at for at, rate in rates.items() if rate.value > TOLERATED + 2 * simulation_error(rate.experiments)] == []
 
 

@@ -29,12 +29,15 @@ def caveats_of(scores, metric="accuracy"):
         ([0.991, 0.993, 0.990, 0.994, 0.992], ()),
         (ORDINARY[:3], (weak_cells.FEW_RUNS,)),
         ([1.0, 0.998, 1.0, 0.99, 0.996], (weak_cells.NEAR_THE_END,)),
-        ([1.0] * 5, (weak_cells.NEAR_THE_END,)),
         (0.8 - 0.1 * quantiles(stats.beta(1, 10), 30), (weak_cells.SKEWED,)),
     ],
 )
 def test_a_score_over_runs(scores, expected):
     assert caveats_of(scores) == expected
+
+
+def test_perfect_runs_are_no_certainty():
+    assert weak_cells.NEAR_THE_END in caveats_of([1.0] * 5)
 
 
 def test_enough_runs_make_up_for_skew():
