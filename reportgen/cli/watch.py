@@ -3,6 +3,7 @@
 It polls, because runs often land on a network file system, which sends no notice of another machine's writes.
 """
 
+import gc
 import os
 import sys
 import time
@@ -32,6 +33,8 @@ def watch(study_path: Path, rebuild: Callable[[], object], out: Path) -> None:
             built = inputs.snapshot()
             rebuild()
             print("Watching for changes. Press Ctrl-C to stop.", file=sys.stderr, flush=True)
+            # A command seldom collects its garbage, and this one may run all day.
+            gc.collect()
             _wait_for_change(inputs, built)
 
 

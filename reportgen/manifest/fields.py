@@ -42,12 +42,7 @@ class Model(BaseModel):
     """A block of the manifest: frozen, and closed to unknown keys."""
 
     model_config = ConfigDict(
-        extra="forbid",
-        frozen=True,
-        allow_inf_nan=False,
-        use_attribute_docstrings=True,
-        serialize_by_alias=True,
-        defer_build=True,
+        extra="forbid", frozen=True, allow_inf_nan=False, serialize_by_alias=True, defer_build=True
     )
 
     @model_validator(mode="before")

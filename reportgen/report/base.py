@@ -8,9 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 class Record(BaseModel):
     """Frozen, and never NaN or infinite. Unknown keys are ignored, so that a release may add some."""
 
-    model_config = ConfigDict(
-        frozen=True, allow_inf_nan=False, use_attribute_docstrings=True, serialize_by_alias=True, defer_build=True
-    )
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, serialize_by_alias=True, defer_build=True)
 
 
 def _is_blank(value: object) -> bool:

@@ -10,14 +10,18 @@ Ints = NDArray[np.int64]
 
 TIE_DIGITS = 12
 
+_SINGLE_NOISE = 2.5e-7
+
 
 def is_constant(values: Floats, *sources: Floats) -> bool:
     """Whether values differ by no more than the rounding error of the numbers that they were computed from."""
-    origin = np.concatenate(sources or (values,))
-    scale = float(np.abs(origin).max())
+    origin = np.concatenate(sources) if sources else values
+    scale, spread = float(np.abs(origin).max()), float(values.max() - values.min())
+    if spread > scale * _SINGLE_NOISE:
+        return False
     # Frameworks log in single precision, whose noise would otherwise pass for a tiny and very significant spread.
     single = scale < 1e30 and bool((origin.astype(np.float32) == origin).all()) and bool((origin % 1).any())
-    return float(np.ptp(values)) <= scale * (2.5e-7 if single else 10.0**-TIE_DIGITS)
+    return spread <= scale * (_SINGLE_NOISE if single else 10.0**-TIE_DIGITS)
 
 
 def without_noise(values: Floats, scale: float) -> Floats:

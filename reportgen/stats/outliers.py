@@ -19,10 +19,16 @@ def outlying(values: Floats) -> NDArray[np.bool_]:
     n = len(values)
     if n < _SIZES[0]:
         return np.zeros(n, dtype=bool)
-    distances = np.abs(values - np.median(values))
-    mad = float(np.median(distances))
+    distances = np.abs(values - _median(values))
+    mad = _median(distances)
     if mad <= 1e-12 * float(np.abs(values).min()):
         return np.zeros(n, dtype=bool)
     # Among thousands of runs the largest of them passes the table's last cut-off by chance.
     cut_off = max(float(np.interp(n, _SIZES, _CUT_OFFS)), -float(special.ndtri(FALSE_ALARMS / (2 * n))))
     return distances > cut_off * _MAD_TO_SD * mad
+
+
+def _median(values: Floats) -> float:
+    """Of finite values. On a handful of runs this is ten times as quick as NumPy's."""
+    ordered = np.sort(values)
+    return float(ordered[(len(values) - 1) // 2] + ordered[len(values) // 2]) / 2

@@ -38,7 +38,10 @@ def standard_deviation(values: Floats, ddof: int = 1) -> float:
         return 0.0
     # Squares of huge or tiny scores leave the range of a float. Dividing by a power of two changes no digit.
     unit = math.ldexp(0.5, math.frexp(float(np.abs(values).max()))[1])
-    return unit * float((values / unit).std(ddof=ddof))
+    # Written out, because on a handful of runs `std` spends most of its time on its arguments.
+    scaled = values / unit
+    deviations = scaled - scaled.sum() / len(values)
+    return unit * math.sqrt((deviations * deviations).sum() / (len(values) - ddof))
 
 
 def mean_of(values: Floats, folds: int = 0) -> Student:
