@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.stats.aggregates import shortfalls
+from reportgen.stats.aggregates import aggregates, shortfalls
 from reportgen.stats.arrays import Floats
 
 Counts = NDArray[np.unsignedinteger[Any]]
@@ -48,6 +48,20 @@ def bootstrap_aggregates(
         return np.array([aggregator.apply(counts, weights) for aggregator in each_suite])
 
     return _in_batches(resample, resamples, sum(lengths))
+
+
+def drift(suite: Sequence[Floats], draws: Sequence[int], ends: tuple[float, float]) -> Floats:
+    """How far the AGGREGATES move when every run is drawn just as often as expected.
+
+    A resample holds fewer runs, so its quartiles fall on other ranks and ragged datasets weigh differently. Where
+    datasets lie far apart, that alone can carry the interval of a pooled aggregate off its own estimate.
+    """
+    scores, total = np.concatenate(suite), sum(draws)
+    weights = np.concatenate([np.full(len(runs), drawn / len(runs)) for runs, drawn in zip(suite, draws, strict=True)])
+    order, cut = np.argsort(scores, kind="stable"), total // 4
+    middle = np.diff(np.cumsum(np.append(0, weights[order])).clip(cut, total - cut))
+    pooled = [np.average(scores[order], weights=middle), np.average(shortfalls(scores, *ends), weights=weights)]
+    return np.array([0, 0, *(pooled - aggregates(suite, *ends)[2:])])
 
 
 class _Aggregator:

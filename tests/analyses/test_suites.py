@@ -99,3 +99,13 @@ def test_few_datasets_cannot_reject_and_point_to_the_average():
     report = analyze_rows(table(SCORES[::3, :4]), ours="a", statistics=QUICK)
     assert report.finding("suite.difference:a vs b/accuracy").can_reject is False
     assert "mean_of" in warnings_of(report)
+
+
+@pytest.mark.parametrize("lengths", [(3, 3, 3), (3, 10, 3, 4), (5,) * 7])
+def test_pooled_intervals_stay_on_their_estimates_where_datasets_lie_far_apart(lengths):
+    noise = np.random.default_rng(0)
+    suite = [noise.normal(0.95 * 0.5**index, 0.0005, n) for index, n in enumerate(lengths)]
+    report, pooled = analyze_rows(table([suite]), statistics=QUICK), np.concatenate(suite)
+    for statistic, value in (("iqm", stats.trim_mean(pooled, 0.25)), ("optimality_gap", 1 - pooled.mean())):
+        found = report.finding(f"suite.{statistic}:a/accuracy")
+        assert value - 0.001 < found.low < value < found.high < value + 0.001

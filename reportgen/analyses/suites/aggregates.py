@@ -16,7 +16,7 @@ from reportgen.report.catalog import Metric
 from reportgen.report.findings import Series
 from reportgen.stats.aggregates import AGGREGATES, aggregates, performance_profile
 from reportgen.stats.resampling import Replicates
-from reportgen.stats.stratified import bootstrap_aggregates
+from reportgen.stats.stratified import bootstrap_aggregates, drift
 
 MOST_PROFILES = 20
 NO_INTERVAL = f"An interval across the suite needs {FEWEST_RUNS} or more runs on every dataset."
@@ -56,7 +56,8 @@ def _resampled(suite: Suite, ends: tuple[float, float]) -> Iterator[tuple[str, F
     resamples = suite.setting.study.statistics.resamples
     for (_, draws), methods in alike.items():
         replicates = bootstrap_aggregates(list(methods.values()), draws, ends, resamples, suite.rng("aggregates"))
-        yield from zip(methods, replicates, strict=True)
+        for (method, runs), own in zip(methods.items(), replicates, strict=True):
+            yield method, own - drift(runs, draws, ends)[:, np.newaxis]
 
 
 def _aggregates(
