@@ -199,3 +199,13 @@ def test_a_row_that_where_leaves_out_needs_no_partner(tmp_path):
 def test_an_earlier_build_is_no_result(tmp_path):
     files = {"a/m.json": ONE, "out/report.json": '{\n "schema": 1,\n "generator": "reportgen 1.0"}'}
     assert read(tmp_path, files, results="{method}/*.json").cells("method") == [("a",)]
+
+
+def test_a_prediction_is_joined_with_each_of_its_ratings(tmp_path):
+    files = {"p.csv": "id,pred\n1,a\n2,b\n", "r.csv": "id,by,label\n2,x,b\n1,x,a\n1,y,b\n"}
+    source = {"join": {"path": "r.csv", "by": "id"}, "columns": {"rater": "by"}}
+    rows = predictions(tmp_path, files, source)
+    cells = zip(*map(rows.text, ("item", "prediction", "rater", "truth")), strict=True)
+    assert list(map("".join, cells)) == ["1axa", "1ayb", "2bxb"]
+    with pytest.raises(StudyError, match=r'p\.csv:4: nothing in r\.csv has id "3"'):
+        predictions(tmp_path, files | {"p.csv": files["p.csv"] + "3,a\n"}, source)

@@ -45,10 +45,25 @@ def join(rows: Rows, other: Rows, options: Join) -> Joined:
     first_of[theirs[::-1]] = np.arange(len(other))[::-1]
     added = {name: each for name, each in other.columns.items() if not any(each is key.theirs for key in keys)}
     added = {name: each for name, each in added.items() if not any(name == key.name for key in keys)}
-    _refuse_rivals(other, added, first_of[theirs], keys)
-    partners = first_of[ours]
+    if _brings_raters(rows, other):
+        own, partners = _with_every_partner(ours, theirs)
+        rows, keys = rows.take(own), [key._replace(ours=key.ours.take(own)) for key in keys]
+    else:
+        _refuse_rivals(other, added, first_of[theirs], keys)
+        partners = first_of[ours]
     joined = _with_columns(rows, other, {name: each.take(partners) for name, each in added.items()})
     return Joined(replace(joined, joined_places=other.places.take(partners)), partners == ABSENT, keys)
+
+
+def _brings_raters(rows: Rows, other: Rows) -> bool:
+    """A file of ratings has a row for each rater of an item, and a prediction belongs with all of them."""
+    return any(other.find(name) and not rows.find(name) for name in rows.source.columns.get("rater", []))
+
+
+def _with_every_partner(ours: Indices, theirs: Indices) -> tuple[Indices, Indices]:
+    own, other = (pd.DataFrame({"code": codes, "row": np.arange(len(codes))}) for codes in (ours, theirs))
+    pairs = own.merge(other, on="code", how="left")
+    return pairs["row_x"].to_numpy(), pairs["row_y"].fillna(ABSENT).to_numpy(dtype=np.int64)
 
 
 def _keys(rows: Rows, other: Rows, options: Join) -> list[_Key]:
