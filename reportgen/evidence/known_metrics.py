@@ -34,6 +34,9 @@ _WORD = re.compile(r"[^\W_]+")
 _CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 _CUTOFF = re.compile(r"(?:@|_at_)([\d.:]+|k)", re.IGNORECASE)
 _TOP = re.compile(r"(?:acc|accuracy)?top(\d+)(?:acc|accuracy)?(err|error)?|acc([15])")
+# Ultralytics ends a name with what was scored, as in `mAP50(B)`.
+_SHAPES = {"B": "box", "M": "mask", "P": "pose"}
+_SHAPE = re.compile(r"(.+)\(([BMP])\)")
 _ROUNDING = 1e-6
 
 
@@ -49,6 +52,8 @@ class _Name:
 def _parse(name: str) -> _Name:
     """lm-evaluation-harness puts a filter after a comma, and retrieval metrics a cut-off after an @."""
     base, _, harness_filter = name.partition(",")
+    if shape := _SHAPE.fullmatch(base):
+        base = f"{_SHAPES[shape[2]]} {shape[1]}"
     cutoff = _CUTOFF.search(base)
     words = _WORD.findall(_CAMEL.sub(" ", _CUTOFF.sub(" ", base)).casefold())
     split: Split = next((_SPLITS[word] for word in words if word in _SPLITS), "")

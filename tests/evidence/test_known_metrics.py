@@ -91,3 +91,9 @@ def test_doubtful_costs_need_the_manifest():
     assert not any(map(is_evident_cost, ["eval_runtime", "duration", "train_samples_per_second", "max_tokens"]))
     assert describe_cost("effort", None) is None
     assert describe_cost("effort", CostOptions(kind="time", unit="h")).unit == "h"
+
+
+@pytest.mark.parametrize("name", ["metrics/mAP50(B)", "metrics/mAP50-95(M)", "metrics/precision(B)"])
+def test_a_detectors_metrics_are_known_for_boxes_and_masks(name):
+    metric = describe_metric(name, None)
+    assert (metric.better, metric.range, metric.label) == ("higher", (0, 1), name)
