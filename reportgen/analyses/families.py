@@ -16,7 +16,7 @@ from reportgen.stats.correction import adjust, strictest_alpha
 from reportgen.stats.power import detectable, units_needed
 from reportgen.stats.student import Student
 
-_TEST_NAMES = {"wilcoxon": "Wilcoxon's test", "permutation": "the permutation test"}
+_TEST_NAMES = {"mcnemar": "McNemar's test", "wilcoxon": "Wilcoxon's test", "permutation": "the permutation test"}
 
 
 @dataclass(frozen=True)
@@ -67,6 +67,8 @@ def _cannot_reject(test: _Test, alpha: float, study: Study, problems: Problems) 
     fact = f"{name} cannot reach significance on so few {test.finding.unit}s: it needs {units}"
     if across:
         problems.warn("", fact, "To test the average instead, declare a dataset with mean_of.")
+    elif study.statistics.test == "auto":
+        problems.warn("", fact, f"Add {test.finding.unit}s{', or use fewer groups' if test.finding.group else ''}.")
     else:
         problems.warn(study.place("statistics", "test"), fact, "Add runs, or leave the test to the design.")
     return {"can_reject": False, "needed": needed, "caveats": (f"{fact[0].upper()}{fact[1:]}.", *test.finding.caveats)}

@@ -23,6 +23,8 @@ class Evidence:
     """These cells have no metric either."""
     known_metrics: tuple[Metric, ...] = ()
     known_costs: tuple[Cost, ...] = ()
+    totals: dict[str, frozenset[str]] = field(default_factory=dict)
+    """For a dataset that a tool computed from others, such as a group of tasks, the measured datasets under it."""
 
     def cells(self) -> Iterator[Cell]:
         yield from self.scores

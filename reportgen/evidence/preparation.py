@@ -12,14 +12,14 @@ from reportgen.evidence.samples import Cell, Sample
 from reportgen.evidence.scores import read_scores
 from reportgen.evidence.setting import Setting
 from reportgen.evidence.sources import Inputs
-from reportgen.evidence.steps.datasets import with_datasets
+from reportgen.evidence.steps.datasets import warn_of_scores_without_dataset, with_datasets
 from reportgen.evidence.steps.declared import (
     with_costs_on_each_dataset,
     with_declared_costs,
     with_determinism,
     with_quoted,
 )
-from reportgen.evidence.steps.factors import at_every_level, describe_factors
+from reportgen.evidence.steps.factors import at_every_level, describe_factors, warn_of_outranked
 from reportgen.evidence.steps.merging import merged
 from reportgen.evidence.steps.methods import describe_methods
 from reportgen.evidence.steps.names import check_methods_and_datasets, check_metrics_and_levels
@@ -51,6 +51,8 @@ def prepare(study: Study, unit_scores: UnitScores, problems: Problems) -> Prepar
     check_methods_and_datasets(methods, datasets, study, problems)
     factors = describe_factors(evidence, study, problems)
     problems.raise_errors()
+    warn_of_scores_without_dataset(evidence, study, problems)
+    warn_of_outranked(evidence, factors, study, problems)
 
     evidence = with_selection(at_every_level(evidence, factors, study), factors, study, unit_scores, problems)
     evidence, described = with_datasets(evidence, datasets, study, problems)

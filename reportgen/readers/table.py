@@ -40,6 +40,8 @@ class Table:
     """Metric: which way is better. The manifest overrides it."""
     costs: Mapping[str, CostOptions] = field(default_factory=dict)
     """The columns, or long-form metrics, that are costs."""
+    totals: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """For a dataset whose scores sum up other datasets, the names of those."""
     summary: bool = False
     """Each value sums up an evaluation. It is no run, unless the study gives several of them run ids."""
     supersedes: bool = False

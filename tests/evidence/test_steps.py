@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from reportgen import StudyError
+from reportgen import StudyError, analyze
 from reportgen.report.findings import Difference
 from tests.support.studies import analyze_rows, runs, warnings_of
 
@@ -193,3 +193,36 @@ def test_misspelt_names_come_together_with_suggestions():
 def test_colliding_keys_suggest_rename():
     with pytest.raises(StudyError, match="rename"):
         analyze_rows(runs("a/b", A, dataset="c") + runs("a", A, dataset="b/c"))
+
+
+def test_a_metric_on_another_schedule_is_read_nearest_to_the_best_checkpoint():
+    training = [{"method": "a", "seed": 0, "step": step, "train_loss": 1 / step} for step in (8, 19, 29, 39)]
+    report = analyze_rows(log() + training, curves={"final": {"best_on": "val_loss"}})
+    assert report.finding("a/train_loss").value == pytest.approx(1 / 19)
+    assert "failed" not in warnings_of(report)
+
+
+def test_a_checkpoint_picked_on_the_test_split_flags_every_score_there():
+    rows = [
+        {"step": step, "split": split, "loss": loss, "accuracy": step / 10}
+        for split, losses in (("val", (1, 2)), ("test", (2, 1)))
+        for step, loss in enumerate(losses, 1)
+    ]
+    report = analyze_rows(rows, factors=["split"], curves={"final": {"best_on": "loss"}})
+    assert "picked on test data" in " ".join(report.finding("accuracy@split=test").caveats)
+    assert "picked" not in " ".join(report.finding("accuracy@split=val").caveats)
+    assert "picked on the test" in warnings_of(report)
+
+
+def test_scores_that_every_level_displaces_are_named():
+    rows = runs("a", A, depth="deep") + runs("b", B)
+    assert "left out" not in warnings_of(analyze_rows(rows, factors=["depth"]))
+    report = analyze_rows(rows + runs("a", B), factors=["depth"])
+    assert 'scores of "a" that have no "depth" are left out' in warnings_of(report)
+
+
+def test_a_source_that_forgot_its_dataset_is_named(tmp_path):
+    (tmp_path / "a.csv").write_text("method,dataset,f1\na,conll,0.9\n")
+    (tmp_path / "b.csv").write_text("method,f1\nb,0.8\n")
+    (tmp_path / "study.yaml").write_text("results: [a.csv, b.csv]\n")
+    assert 'scores of "b" name no dataset' in warnings_of(analyze(tmp_path))

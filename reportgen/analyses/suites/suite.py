@@ -14,7 +14,6 @@ from reportgen.evidence.samples import Cell, Floats, Runs, Sample, Stated
 from reportgen.evidence.setting import Setting
 from reportgen.procedures.choice import unit_scores
 from reportgen.procedures.results import Request
-from reportgen.report.catalog import Catalog
 from reportgen.report.findings import Fact, Series
 from reportgen.stats.stratified import draws_for
 
@@ -86,7 +85,7 @@ def suites_of(setting: Setting) -> Iterator[Suite]:
         if method.compare and method.role != "variant" and not quoted and not setting.metric(cell).training_of:
             by_metric[cell.metric][cell] = sample
     for name, cells in by_metric.items():
-        datasets = counted_datasets({cell.dataset for cell in cells}, setting.catalog)
+        datasets = counted_datasets({cell.dataset for cell in cells}, setting)
         if len(datasets) >= FEWEST_DATASETS and (suite := _suite(setting, name, datasets, cells)).scores:
             yield suite
 
@@ -103,17 +102,21 @@ def _suite(setting: Setting, name: str, datasets: list[str], cells: dict[Cell, S
     return Suite(setting, name, datasets, scale, dict(samples), {method: scores[method] for method in methods})
 
 
-def counted_datasets(present: set[str], catalog: Catalog) -> list[str]:
+def counted_datasets(present: set[str], setting: Setting) -> list[str]:
     """A derived dataset stands in for its members, unless it spans them all. No dataset is counted twice."""
+    catalog, totals = setting.catalog, setting.evidence.totals
 
     def leaves(name: str) -> set[str]:
-        return set().union(*map(leaves, catalog.dataset(name).members)) or {name}
+        return set().union(*map(leaves, catalog.dataset(name).members)) or set(totals.get(name) or {name})
 
-    plain = {name for name in present if not catalog.dataset(name).members}
+    plain = {name for name in present if leaves(name) == {name}}
     counted: list[str] = []
     covered: set[str] = set()
-    for name in sorted(present - plain, key=lambda name: (-len(leaves(name)), name)):
-        if not leaves(name) >= plain and not leaves(name) & covered:
+    groups = present & totals.keys()
+    subgroups = {name for name in groups if any(totals[name] < totals[other] for other in groups)}
+    for name in sorted(present - plain - subgroups, key=lambda name: (-len(leaves(name)), name)):
+        spans_all = bool(plain) and leaves(name) >= plain
+        if not spans_all and not leaves(name) & covered:
             counted.append(name)
             covered |= leaves(name)
     return sorted([*counted, *(plain - covered)])

@@ -56,9 +56,14 @@ def _at(curve: Trajectory, step: float) -> FinalScore:
 def _at_best(curve: Trajectory, guide: Trajectory | None) -> FinalScore:
     if len(curve.steps) == 1:
         return FinalScore(float(curve.values[0]))
-    guidance: Floats = np.empty(0) if guide is None else guide.values[np.isin(guide.steps, curve.steps)]
-    if guide is None or not len(guidance):
-        return FinalScore(math.nan, "Runs that never logged the deciding metric beside this one count as failed.")
+    if guide is None or not len(guide.steps):
+        return FinalScore(math.nan, "Runs that never logged the deciding metric count as failed.")
+    guidance: Floats = guide.values[np.isin(guide.steps, curve.steps)]
+    if not len(guidance):
+        # Training loops log their training and validation scores on separate schedules.
+        nearest = np.abs(curve.steps - guide.steps[guide.values.argmax()]).argmin()
+        apart = "This metric is logged at other steps than the deciding one, and is read nearest to the best."
+        return FinalScore(float(curve.values[nearest]), apart)
     scores = curve.values[np.isin(curve.steps, guide.steps)]
     unseen = "The best checkpoint was not scored, so the best of the scored ones stands in."
     return FinalScore(float(scores[guidance.argmax()]), unseen if guidance.max() < guide.values.max() else "")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reportgen.evidence.evidence import Evidence
+from reportgen.evidence.known_metrics import split_of
 from reportgen.evidence.runs.final import FinalScore, final_score, stepless_score, trajectory_of
 from reportgen.evidence.runs.logged import Logged, cut_into_cells
 from reportgen.evidence.samples import Cell, Floats, RunId, Runs, Sample, Stated, Trajectories, Trajectory
@@ -15,10 +16,11 @@ from reportgen.manifest.plans import Final
 from reportgen.problems import Problems, did_you_mean, quoted, refusal
 
 _PEEKED = "Each run's checkpoint was picked on this very score, which makes it optimistic."
+_PEEKED_AT_TEST = "Each run's checkpoint was picked on test data, which makes this score optimistic."
 
 
 def gather_runs(table: ScoreTable, study: Study, problems: Problems) -> Evidence:
-    evidence = Evidence(known_metrics=table.metrics, known_costs=table.costs)
+    evidence = Evidence(known_metrics=table.metrics, known_costs=table.costs, totals=table.totals)
     if table.frame.empty:
         return evidence
     cells = list(cut_into_cells(table.frame, study.level_columns))
@@ -26,6 +28,10 @@ def gather_runs(table: ScoreTable, study: Study, problems: Problems) -> Evidence
     if study.curves.final.last != 1 and table.frame["step"].isna().all():
         fact = "the results have no steps, so curves.final changes nothing"
         problems.warn(study.place("curves", "final"), fact, "Name the step's column under columns.")
+    if any(_picks_on_test(study.curves.final, cell) for cell in guides):
+        fact = f"checkpoints are picked on the test {quoted(study.curves.final.best_on)}, which flatters the scores"
+        remedy = "Name a validation score. In long form, columns: {metric: [split, metric]} gives it a name of its own."
+        problems.warn(study.place("curves", "final"), fact, remedy)
     for cell, rows in cells:
         if rows.first("is_cost"):
             evidence.costs[cell] = _Gatherer(cell, rows, Final(last=1), {}, problems).sample()
@@ -35,6 +41,13 @@ def gather_runs(table: ScoreTable, study: Study, problems: Problems) -> Evidence
         if curves := gatherer.trajectories():
             evidence.trajectories[cell] = curves
     return evidence
+
+
+def _picks_on_test(rule: Final, cell: Cell) -> bool:
+    """A checkpoint is picked within each setting, so at a level such as `split=test` on that level's own scores."""
+    if rule.best_on is None:
+        return False
+    return (split_of(rule.best_on) or next(filter(None, (split_of(level) for _, level in cell.levels)), "")) == "test"
 
 
 def _guides(cells: list[tuple[Cell, Logged]], table: ScoreTable, study: Study) -> dict[Cell, dict[RunId, Trajectory]]:
@@ -94,8 +107,7 @@ class _Gatherer:
         finals = [self._final(index) for index in range(len(self.units))]
         values: Floats = np.array([final.value for final in finals])
         finished = np.isfinite(values)
-        peeked = self.rule.best_on == self.cell.metric and bool(self.curves)
-        caveats = [final.caveat for final in finals if final.caveat] + [_PEEKED] * peeked
+        caveats = filter(None, [*(final.caveat for final in finals), self._peeking()])
         attempts = self.rows["attempt"] != ""
         return Runs(
             ids=tuple(unit.run_id for unit, kept in zip(self.units, finished, strict=True) if kept),
@@ -107,6 +119,13 @@ class _Gatherer:
             caveats=tuple(dict.fromkeys(caveats)),
             sources=(self.rows,),
         )
+
+    def _peeking(self) -> str:
+        if not self.curves:
+            return ""
+        if self.rule.best_on == self.cell.metric:
+            return _PEEKED
+        return _PEEKED_AT_TEST if _picks_on_test(self.rule, self.cell) else ""
 
     def _final(self, index: int) -> FinalScore:
         """A score with no step was taken after training, and so is the last."""

@@ -1,6 +1,6 @@
 """The steps from a study's `results` to its ScoreTable."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 
@@ -44,6 +44,8 @@ class ScoreTable:
     metrics: tuple[Metric, ...] = ()
     """The headline first."""
     costs: tuple[Cost, ...] = ()
+    totals: dict[str, frozenset[str]] = field(default_factory=dict)
+    """For a dataset that a tool computed from others, the measured datasets under it."""
 
 
 def read_scores(inputs: Inputs) -> ScoreTable:
@@ -69,7 +71,18 @@ def read_scores(inputs: Inputs) -> ScoreTable:
     problems.raise_errors()
     logged = set(frame["metric"].unique())
     costs = distinctly_labelled([cost for cost in choice.costs if cost.name in logged])
-    return ScoreTable(frame[list(columns)].astype(columns).reset_index(drop=True), metrics, costs)
+    return ScoreTable(frame[list(columns)].astype(columns).reset_index(drop=True), metrics, costs, _totals(sources))
+
+
+def _totals(sources: list[Offered]) -> dict[str, frozenset[str]]:
+    members = {name: names for source in sources for name, names in source.rows.hints.totals.items()}
+    totals = {}
+    for name in members:
+        reached, newest = set[str](), {name}
+        while newest := {member for each in newest for member in members.get(each, ())} - reached:
+            reached |= newest
+        totals[name] = frozenset(reached - members.keys())
+    return totals
 
 
 def _sources(inputs: Inputs) -> list[Offered]:

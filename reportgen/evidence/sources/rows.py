@@ -1,6 +1,6 @@
 """Rows: one source's records, with their roles and places."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
@@ -54,6 +54,7 @@ class Hints:
     """The columns that are metrics only if the manifest lists them."""
     directions: Mapping[str, Direction] = field(default_factory=dict)
     costs: Mapping[str, CostOptions] = field(default_factory=dict)
+    totals: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -139,4 +139,5 @@ def _hints(tables: Sequence[Table], spellings: _Spellings) -> Hints:
         settings=frozenset(settings),
         directions={name: better for table in tables for name, better in table.directions.items()},
         costs={name: options for table in tables for name, options in table.costs.items()},
+        totals={name: members for table in tables for name, members in table.totals.items()},
     )

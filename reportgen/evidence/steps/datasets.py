@@ -8,7 +8,7 @@ from reportgen.evidence.steps.derived import derived_members, with_derived
 from reportgen.evidence.steps.primary import primary_parts, with_primary
 from reportgen.manifest import Study
 from reportgen.manifest.subjects import DatasetOptions, MetricOptions
-from reportgen.problems import Problems, did_you_mean, quoted, refusal
+from reportgen.problems import Problems, did_you_mean, quoted, refusal, some_of
 from reportgen.report.catalog import PRIMARY, Dataset, Metric
 
 
@@ -49,6 +49,15 @@ def with_datasets(
         )
         for name in names
     )
+
+
+def warn_of_scores_without_dataset(evidence: Evidence, study: Study, problems: Problems) -> None:
+    named = [quoted(name) for name in dict.fromkeys(cell.dataset for cell in evidence.scores) if name]
+    if named and (methods := dict.fromkeys(cell.method for cell in evidence.scores if not cell.dataset)):
+        who = some_of((quoted(method) for method in methods if method), 3) or "the method"
+        fact = f"scores of {who} name no dataset, so they are not compared with those on {some_of(named, 3)}"
+        remedy = f"Give their source its dataset, as in set: {{dataset: {named[0]}}}."
+        problems.warn(study.place("results" if study.results else "predictions"), fact, remedy)
 
 
 def _primary(dataset: str, names: tuple[str, ...], metrics: dict[str, Metric], study: Study) -> Metric:

@@ -1,6 +1,7 @@
 """`mean_of`: datasets that are the mean of others."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from graphlib import CycleError, TopologicalSorter
@@ -25,7 +26,7 @@ def derived_members(evidence: Evidence, study: Study, problems: Problems) -> dic
         found: dict[str, None] = {}
         for pattern in study.datasets[name].mean_of:
             named = pattern in measured or pattern in derived
-            matches = [pattern] if named else [each for each in measured if fnmatchcase(each, pattern)]
+            matches = [pattern] if named else _matching(pattern, measured, evidence)
             if not matches:
                 problems.error(place, f"no dataset matches {quoted(pattern)}", did_you_mean(pattern, measured))
             found.update(dict.fromkeys(matches))
@@ -37,6 +38,12 @@ def derived_members(evidence: Evidence, study: Study, problems: Problems) -> dic
         raise refusal(
             study.place("datasets", name), f"{quoted(name)} is a mean of itself", "Remove it there."
         ) from None
+
+
+def _matching(pattern: str, datasets: Iterable[str], evidence: Evidence) -> list[str]:
+    """`mmlu_*` means the subjects, and not also a tool's mean of some of them."""
+    matches = [each for each in datasets if fnmatchcase(each, pattern)]
+    return [each for each in matches if evidence.totals.get(each, frozenset()).isdisjoint(matches)]
 
 
 def with_derived(evidence: Evidence, name: str, members: tuple[str, ...], study: Study) -> Evidence:

@@ -1,5 +1,6 @@
 """Factors: their levels, and evidence that has no level and so holds at all of them."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import product
 
@@ -7,7 +8,7 @@ from reportgen.evidence.evidence import Evidence
 from reportgen.evidence.ordering import as_number, natural
 from reportgen.evidence.samples import Cell
 from reportgen.manifest import Study
-from reportgen.problems import Problems, did_you_mean, quoted
+from reportgen.problems import Problems, did_you_mean, quoted, some_of
 from reportgen.report.catalog import Factor
 
 
@@ -57,6 +58,20 @@ def at_every_level(evidence: Evidence, factors: tuple[Factor, ...], study: Study
                 )
 
     return evidence.ordered(lambda cell: len(cell.levels)).moved(copies)
+
+
+def warn_of_outranked(evidence: Evidence, factors: tuple[Factor, ...], study: Study, problems: Problems) -> None:
+    """A blank level, as pandas writes for None, loses its scores where the method has its own at every level."""
+    for factor in factors:
+        levels: dict[Cell, set[str | None]] = defaultdict(set)
+        for cell in evidence.scores:
+            others = tuple(pair for pair in cell.levels if pair[0] != factor.name)
+            levels[cell._replace(levels=others)].add(dict(cell.levels).get(factor.name))
+        if lost := dict.fromkeys(cell.method for cell, found in levels.items() if len(found) > len(factor.levels)):
+            who = some_of((quoted(method) for method in lost if method), 3) or "the method"
+            fact = f"scores of {who} that have no {quoted(factor.name)} are left out, since each level has its own"
+            remedy = "If a blank is a level too, give it a name in the file, or with set."
+            problems.warn(study.place("factors", factor.name), fact, remedy)
 
 
 def _settings(evidence: Evidence, factors: tuple[Factor, ...]) -> list[dict[str, str]]:

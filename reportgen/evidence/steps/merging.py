@@ -18,6 +18,7 @@ def merged(runs: Evidence, items: Evidence, study: Study, problems: Problems) ->
         predictions=items.predictions,
         known_metrics=_metrics((*items.known_metrics, *runs.known_metrics), study, problems),
         known_costs=tuple({cost.name: cost for cost in (*runs.known_costs, *items.known_costs)}.values()),
+        totals=runs.totals,
     )
 
 

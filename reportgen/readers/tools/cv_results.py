@@ -62,19 +62,22 @@ def _candidates(file: File) -> Table:
     if file.suffix in SUFFIXES:
         return read_delimited(file)
     data = mapping_at(json_of(file))
-    lists = {name: cells for name, cells in data.items() if isinstance(cells, list) and name != "params"}
+    lists = {name: cells for name, cells in data.items() if isinstance(cells, list)}
     if len(lengths := set(map(len, lists.values()))) == 1:
         return Table(_nulls_empty(lists), range(1, lengths.pop() + 1))
     if data and all(isinstance(cells, dict) for cells in data.values()):
         index = list(next(iter(data.values())))
-        columns = {name: [cells.get(row) for row in index] for name, cells in data.items() if name != "params"}
+        columns = {name: [cells.get(row) for row in index] for name, cells in data.items()}
         return Table(_nulls_empty(columns), range(1, len(index) + 1))
     return read_json(file)
 
 
 def _nulls_empty(columns: Mapping[str, list[object]]) -> dict[str, Cells]:
-    """pandas writes the NaN of a failed fit as null."""
-    return {name: ["" if cell is None else cell for cell in cells] for name, cells in columns.items()}
+    """pandas writes the NaN of a failed fit as null. `params` becomes the text that a CSV file holds."""
+    return {
+        name: [str(cell) if name == "params" else "" if cell is None else cell for cell in cells]
+        for name, cells in columns.items()
+    }
 
 
 def _split_columns(names: Iterable[str]) -> dict[str, dict[int, str]]:
@@ -97,12 +100,22 @@ def _settings(candidates: Table) -> dict[str, Column]:
         for name, cells in candidates.columns.items()
         if not _SPLIT.fullmatch(name) and not name.startswith((*_SUMMARIES, "Unnamed: "))
     }
+    kept |= {name: _with_none(name, kept) for name in kept if name.startswith("param_") and "params" in kept}
     values = {name.removeprefix("param_"): kept[name].coded for name in kept if name.startswith("param_")}
     names = [
         ", ".join(f"{name}={column.at(row)}" for name, column in values.items() if column.at(row))
         for row in range(len(candidates))
     ]
     return {"candidate": as_column(names), **kept} if values else kept
+
+
+def _with_none(name: str, columns: Mapping[str, Column]) -> Column:
+    """A cell is empty both for `max_depth=None` and where a candidate has no such parameter. `params` tells which."""
+    cells, params = columns[name].coded, columns["params"].coded
+    is_none = [f"'{name.removeprefix('param_')}': None" in params.at(row) for row in range(len(cells))]
+    if not any(is_none):
+        return columns[name]
+    return as_column([cells.at(row) or ("None" if none else "") for row, none in enumerate(is_none)])
 
 
 def _remark(file: File, folds: int, has_time: bool) -> None:

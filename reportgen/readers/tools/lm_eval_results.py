@@ -8,7 +8,7 @@ from reportgen.problems import refusal, some_of
 from reportgen.readers.file import File
 from reportgen.readers.json_text import JsonLines, json_of
 from reportgen.readers.table import Reader, Table, columns_of
-from reportgen.readers.tools.values import as_number, mapping_at
+from reportgen.readers.tools.values import as_number, list_at, mapping_at
 
 # In the harness's own order: an adapter is named together with the model that it adapts.
 _NAMING_ARGUMENTS = ("peft", "delta", "pretrained", "model", "path", "engine")
@@ -52,7 +52,7 @@ def _read(file: File) -> Table:
     scores = {(task, key): row for task in mapping_at(data, "results") for key, row in _scores(data, task)}
     if not scores:
         raise refusal(file.path, "no task here has a score", "Name a results file of lm-evaluation-harness.")
-    if groups := [task for task in mapping_at(data, "groups") if mapping_at(data, "group_subtasks").get(task)]:
+    if groups := _groups(data):
         file.note(None, f"read as datasets beside the tasks that they sum up: {some_of(groups)}")
     directions = {row["metric"]: direction(data, task, key) for (task, key), row in scores.items()}
     roles = {"method": "model_name", "dataset": "task", **{role: role for role in ("metric", "value", "se", "count")}}
@@ -61,8 +61,15 @@ def _read(file: File) -> Table:
         [line_of(("results", *place)) for place in scores],
         roles=roles,
         directions={metric: better for metric, better in directions.items() if better},
+        totals=groups,
         summary=True,
     )
+
+
+def _groups(data: dict[str, Any]) -> dict[str, list[str]]:
+    """Each group's tasks and subgroups."""
+    listed = mapping_at(data, "group_subtasks")
+    return {group: list(map(str, tasks)) for group in listed if (tasks := list_at(listed, group))}
 
 
 def _scores(data: dict[str, Any], task: str) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -47,3 +47,14 @@ def test_candidates_are_no_methods_once_the_study_uses_a_parameter(search, tmp_p
 def test_many_splits_may_be_repeats(tmp_path):
     text = ",".join(["param_C", *(f"split{fold}_test_score" for fold in range(15))]) + "\n1" + ",0.5" * 15 + "\n"
     assert "repeats" in Reading(write(tmp_path / "cv.csv", text)).said("warning")
+
+
+@pytest.mark.parametrize("name", ["frame.csv", "frame.json", "lists.json"])
+def test_a_parameter_set_to_none_differs_from_one_that_is_not_set(name, tmp_path):
+    search = {
+        "param_depth": [2, None, None],
+        "params": [{"depth": 2}, {"depth": None}, {}],
+        "split0_test_score": [0.1, 0.2, 0.3],
+    }
+    rows = Reading(write(tmp_path / name, SAVED[name](search))).rows("param_depth", "score")
+    assert [(depth or "", score) for depth, score in rows[1:]] == [("None", "0.2"), ("", "0.3")]

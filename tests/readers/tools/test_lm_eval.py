@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from reportgen import analyze
 from reportgen.problems import StudyError
 from tests.support.tool_files import Reading, lm_eval_results, write
 
@@ -69,3 +70,18 @@ def test_old_samples_are_one_list(name, record, tmp_path):
 def test_questions_are_never_taken_for_runs(tmp_path):
     with pytest.raises(StudyError, match="under predictions"):
         Reading(samples_file(tmp_path, [sample(0, acc=1)]), kind="results")
+
+
+@pytest.mark.parametrize(
+    ("others", "suite"), [((), ["mmlu_art", "mmlu_law", "mmlu_math"]), (("arc", "piqa"), ["arc", "mmlu", "piqa"])]
+)
+def test_a_group_and_its_tasks_never_both_count(others, suite, tmp_path):
+    scores = {"mmlu": 0.4, "mmlu_other": 0.15, "mmlu_art": 0.1, "mmlu_law": 0.2, "mmlu_math": 0.9}
+    results = lm_eval_results() | {
+        "results": {task: {"acc,none": score} for task, score in (scores | dict.fromkeys(others, 0.5)).items()},
+        "group_subtasks": {"mmlu": ["mmlu_other", "mmlu_math"], "mmlu_other": ["mmlu_art", "mmlu_law"], "arc": []},
+    }
+    study = {"results": str(write(tmp_path / "results.json", results))}
+    assert sorted(analyze(study).finding("suite.datasets:acc").columns["dataset"]) == suite
+    averaged = analyze(study | {"datasets": {"subjects": {"mean_of": "mmlu_*"}}})
+    assert averaged.finding("lab/small/subjects/acc").value == pytest.approx(0.4)
