@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import groupby
 from typing import Literal, NamedTuple
@@ -23,7 +23,7 @@ _SCRIPT_SCALE = 0.85
 class Part(NamedTuple):
     """Text, or the room that it would take."""
 
-    role: Literal["text", "blank", "marks", "hanging_marks", "blank_marks"]
+    role: Literal["text", "blank", "marks", "hanging_marks", "blank_marks", "subscript", "blank_subscript"]
     text: str
 
 
@@ -89,6 +89,31 @@ class NumberColumn:
         if own == self._marks:
             return [Part("marks", own)]
         return [Part("hanging_marks", own), Part("blank_marks", self._marks)]
+
+
+class CompactColumn(NumberColumn):
+    """Sets each SD as a subscript. For a column of scores that has no interval."""
+
+    def __init__(self, cells: Sequence[NumberCell], font: Font) -> None:
+        super().__init__([replace(cell, sd="") for cell in cells], font)
+        self._sd_shapes = _room({self._sd_shape(cell) for cell in cells})
+        # Computer Modern's small sizes are cut wider, and Times's are not.
+        scale = 0.78 if font.typeface == "times" else _SCRIPT_SCALE
+        self.width += font.ems(self._sd_shapes[""]) * scale + 0.16
+
+    @staticmethod
+    def suits(cells: Sequence[NumberCell]) -> bool:
+        return any(cell.sd for cell in cells) and not any(cell.interval for cell in cells)
+
+    def align(self, cell: NumberCell) -> AlignedNumber:
+        bare = super().align(replace(cell, sd=""))
+        sd = Part("subscript", f"±{cell.sd}" if cell.sd else "")
+        room = Part("blank_subscript", self._sd_shapes[self._sd_shape(cell)])
+        return replace(bare, source=cell, rest=tuple(_merged([sd, *bare.rest, room])))
+
+    @staticmethod
+    def _sd_shape(cell: NumberCell) -> str:
+        return "±" + "".join(_halves(cell.sd)) if cell.sd else ""
 
 
 def _merged(parts: Sequence[Part]) -> list[Part]:

@@ -59,8 +59,7 @@ class Rung:
 
 def arrangements(grid: Grid, venue: Venue) -> list[tuple[Rung, Parts]]:
     """Every way in which the table fits the width of the page, the best first."""
-    every = list(range(len(grid.columns)))
-    if whole := [(rung, [every]) for rung in _ladder(grid, venue) if rung.holds(grid, every)]:
+    if whole := uncut(grid, venue):
         return whole
     for wrapping in (Wrapping.HEADERS, Wrapping.ALL, Wrapping.UTMOST):
         # A table that is cut anyway need not be in the very smallest type.
@@ -69,6 +68,12 @@ def arrangements(grid: Grid, venue: Venue) -> list[tuple[Rung, Parts]]:
         if fitting := [(rung, parts) for rung, parts in cuts if all(rung.holds(grid, part) for part in parts)]:
             return sorted(fitting, key=lambda cut: len(cut[1]))
     return cuts[-1:]
+
+
+def uncut(grid: Grid, venue: Venue) -> list[tuple[Rung, Parts]]:
+    """The arrangements that keep the table in one piece."""
+    every = list(range(len(grid.columns)))
+    return [(rung, [every]) for rung in _ladder(grid, venue) if rung.holds(grid, every)]
 
 
 def _sizes(venue: Venue) -> list[int]:

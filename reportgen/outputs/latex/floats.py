@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from reportgen.document.tables import Table
 from reportgen.document.text import Rich
 from reportgen.outputs.latex.extents import Ruler
-from reportgen.outputs.latex.fitting import POINTS_PER_INCH, Parts, Rung, arrangements
+from reportgen.outputs.latex.fitting import POINTS_PER_INCH, Parts, Rung, arrangements, uncut
 from reportgen.outputs.latex.grid import Grid
 from reportgen.outputs.latex.tabulars import Row, Setter, Tabular
 from reportgen.outputs.venues import Venue
@@ -32,13 +32,23 @@ class Layout:
 
 
 def lay_out(table: Table, venue: Venue, ruler: Ruler) -> Layout:
-    grid = Grid(table, ruler)
-    choices = arrangements(grid, venue)
+    grid, choices = _least_cut(table, venue, ruler)
     for rung, parts in choices:
         could_fit = len(grid.rows) * len(parts) * rung.leading < venue.text_height * POINTS_PER_INCH
         if could_fit and len((layout := _layout(grid, venue, rung, parts)).floats) == 1:
             return layout
     return _layout(grid, venue, *choices[0])
+
+
+def _least_cut(table: Table, venue: Venue, ruler: Ruler) -> tuple[Grid, list[tuple[Rung, Parts]]]:
+    """SDs become subscripts where that keeps a table in one piece, and the venue allows small type."""
+    grid = Grid(table, ruler)
+    choices = arrangements(grid, venue)
+    if len(choices[0][1]) > 1 and venue.smallest_table_size <= 8:
+        compact = Grid(table, ruler, compact=True)
+        if whole := uncut(compact, venue):
+            return compact, whole
+    return grid, choices
 
 
 def room_beside_caption(caption: Rich, width: float, venue: Venue, ruler: Ruler) -> float:

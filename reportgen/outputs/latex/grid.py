@@ -8,7 +8,7 @@ from itertools import groupby
 
 from reportgen.document.tables import Column, NumberCell, Table, TextCell
 from reportgen.document.text import Rich
-from reportgen.outputs.latex.digits import NumberColumn
+from reportgen.outputs.latex.digits import CompactColumn, NumberColumn
 from reportgen.outputs.latex.extents import Extent, Ruler
 
 _ARROW = 0.75
@@ -74,12 +74,14 @@ class Span:
 
 
 class Grid:
-    def __init__(self, table: Table, ruler: Ruler) -> None:
+    def __init__(self, table: Table, ruler: Ruler, compact: bool = False) -> None:
+        """A `compact` grid sets SDs as subscripts."""
+        self._compact = compact
         self.table = table
         self.ruler = ruler
         self.rows = [row for group in table.groups for row in group.rows]
         self.columns = [self._measured(index, column) for index, column in enumerate(table.columns)]
-        self.least_padding = 0.5 if any(each.numbers.overhangs for each in self.columns) else 0.33
+        self.least_padding = 0.5 if any(each.numbers.overhangs for each in self.columns) and not compact else 0.33
         """The least \\tabcolsep, in ems."""
 
     def overhang(self, indices: Sequence[int]) -> float:
@@ -118,10 +120,12 @@ class Grid:
     def _measured(self, index: int, column: Column) -> MeasuredColumn:
         cells = [row[index] for row in self.rows]
         header = self.ruler.extent(column.header)
+        numbers = [cell for cell in cells if isinstance(cell, NumberCell)]
+        style = CompactColumn if self._compact and CompactColumn.suits(numbers) else NumberColumn
         return MeasuredColumn(
             column,
             header.followed_by(_ARROW) if column.better else header,
-            NumberColumn([cell for cell in cells if isinstance(cell, NumberCell)], self.ruler.font),
+            style(numbers, self.ruler.font),
             {row: self.ruler.extent(cell.text) for row, cell in enumerate(cells) if isinstance(cell, TextCell)},
         )
 

@@ -34,13 +34,28 @@ def test_the_ladder_gives_up_space_then_size_then_the_column_then_wholeness():
     def rung(count):
         latex = fragment(score_table("t", FEW, [f"D{index}" for index in range(count)]), "icml")
         padding = float(re.search(r"\\tabcolsep\}\{([\d.]+)pt", latex)[1])
-        return latex.count(r"\begin{tabular}") > 1, "table*" in latex, -type_size(latex), -padding
+        cut = latex.count(r"\begin{tabular}") > 1
+        return cut, "table*" in latex, "textsubscript" in latex, -type_size(latex), -padding
 
-    rungs = [rung(count) for count in range(1, 16)]
-    assert rungs[0] == (False, False, -10, -6)
+    rungs = [rung(count) for count in range(1, 20)]
+    assert rungs[0] == (False, False, False, -10, -6)
     assert rungs[:11] == sorted(rungs[:11])
     assert {each[:2] for each in rungs} == {(False, False), (False, True), (True, True)}
-    assert any(each[:2] == (False, False) and each[2] > -10 for each in rungs)
+    assert any(each[:2] == (False, False) and each[3] > -10 for each in rungs)
+
+
+@pytest.mark.parametrize("venue", ["neurips", "icml", "ieee", "acm", "lncs", "jmlr"])
+def test_sds_become_subscripts_before_a_table_is_cut(venue, tmp_path):
+    tables = [score_table(f"t{count}", FEW, [f"D{index}" for index in range(count)]) for count in range(5, 20)]
+    files = fragments(document_of(*tables, venue=venue))
+    compact = [(table, latex) for table in tables if r"\textsubscript" in (latex := files[f"tables/{table.id}.tex"])]
+    assert compact
+    for table, latex in compact:
+        assert latex.count(r"\begin{tabular}") == 1
+        cells = [cell for group in table.groups for row in group.rows for cell in row[1:] if cell.value]
+        printed = re.findall(r"(\d+\.\d)\}*\\textsubscript\{\$\\pm\$(\d\.\d)", latex)
+        assert printed == [(cell.value, cell.sd) for cell in cells]
+    assert compile_paper(tmp_path, "Text." + "".join(latex for _, latex in compact), venue).faults == []
 
 
 def test_aaai_never_goes_under_nine_points_and_captions_below():
