@@ -50,14 +50,22 @@ def caveats(ctx: Context, findings: Iterable[Located], besides: Iterable[Located
     return (Bullets(tuple(items), "caveat"),) if items else ()
 
 
+def _noun(findings: Sequence[Located]) -> str:
+    if all(each.cost for each in findings):
+        return "costs"
+    return "comparisons" if all(each.baseline for each in findings) else "results"
+
+
 def _placed(ctx: Context, caveat: str, holders: Sequence[Located], every: Sequence[Located]) -> Rich:
-    if len(holders) == len(every):
+    # A number that is quoted or declared has no runs for a caveat to be about.
+    measured = {each.key for each in every if not getattr(each, "origin", None)}
+    if len(holders) == len(every) or (measured == {each.key for each in holders} and not holders[0].cost):
         return (caveat,)
     first: dict[tuple[object, ...], Located] = {}
     for each in holders:
         first.setdefault((each.method, each.baseline, each.dataset, *each.setting.items()), each)
     if len(first) > 3:
-        where: Rich = (f"this holds for {len(holders):,} results",)
+        where: Rich = (f"this holds for {len(holders):,} {_noun(holders)}",)
     else:
         metrics = dict.fromkeys(ctx.labels.metric_in_text(each.metric, each.dataset) for each in holders if each.metric)
         only = len({each.metric for each in holders}) < len({each.metric for each in every})

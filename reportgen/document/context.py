@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from itertools import dropwhile
 from typing import TypeVar
 
 from reportgen.document.figures import Look
@@ -62,8 +63,8 @@ class Context:
 
     @cached_property
     def methods(self) -> list[str]:
-        """In printing order: ours last, unless the manifest lists it among others."""
-        ordered = self.study.methods if len(self.study.methods) > 1 else {}
+        """In printing order: ours last, unless the manifest lists it ahead of others."""
+        ordered = list(dropwhile(self.ours.__contains__, reversed(self.study.methods)))
         last = {name for name in self.ours if name not in ordered}
         return sorted((method.name for method in self.catalog.methods), key=lambda name: name in last)
 

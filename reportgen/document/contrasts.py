@@ -7,7 +7,7 @@ from reportgen.document import wording
 from reportgen.document.context import Context
 from reportgen.document.duels import outcome_cell
 from reportgen.document.figures import Axis, IntervalPlot, Point
-from reportgen.document.listing import BLANK, Field, field_cell
+from reportgen.document.listing import BLANK, Field, field_cell, the_method
 from reportgen.document.places import panel_title
 from reportgen.document.prose import bracketed, joined, rich, sentence
 from reportgen.document.tables import Column
@@ -39,10 +39,12 @@ def _effect_size(findings: Sequence[Difference]) -> str:
     return f": Hedges’ effect size{f', on the paired differences{where}' if True in pairing else ''}."
 
 
-def outcome_field(findings: Sequence[Difference]) -> Field[Difference]:
-    """Empty where nothing was tested."""
+def outcome_field(ctx: Context, findings: Sequence[Difference]) -> Field[Difference]:
+    """Empty where nothing was tested. Beside a baseline's name, "worse" would seem to be said of the baseline."""
     any_tested = any(each.p is not None for each in findings)
-    return Field(Column(("Outcome",), "label"), outcome_cell if any_tested else lambda _: BLANK)
+    decided = any(each.significant and each.better is not None for each in findings)
+    whose = rich("The outcome is that for ", the_method(ctx, findings), ".") if decided else None
+    return Field(Column(("Outcome",), "label"), outcome_cell if any_tested else lambda _: BLANK, whose)
 
 
 def intervals(ctx: Context, findings: Sequence[Measured]) -> Rich:

@@ -86,11 +86,20 @@ def title(ctx: Context, finding: Located, among: Sequence[Located], with_metric:
     return joined(
         [
             labels.dataset(finding.dataset) if any(each.dataset != finding.dataset for each in among) else None,
-            labels.metric_heading(finding.metric, finding.dataset) if len(metrics) > 1 else None,
+            _directed_heading(ctx, finding) if len(metrics) > 1 else None,
             labels.setting(_levels(finding, among, varying=True)),
         ],
         ", ",
     )
+
+
+def _directed_heading(ctx: Context, finding: Located) -> Rich:
+    """Where lower is better, a negative difference would pass for a loss."""
+    lower = any(
+        each.name == finding.metric and ctx.catalog.metric(each.name, finding.dataset).better == "lower"
+        for each in ctx.catalog.metrics
+    )
+    return rich(ctx.labels.metric_heading(finding.metric, finding.dataset), " ↓" if lower else None)
 
 
 def panel_title(ctx: Context, finding: Located, places: Sequence[Sequence[Located]]) -> str:
@@ -108,6 +117,12 @@ def shared(ctx: Context, findings: Sequence[Located], measure: str = "") -> Rich
         rich(" on ", labels.dataset(first.dataset)) if one_dataset else None,
         bracketed(labels.setting(_levels(first, findings, varying=False))),
     )
+
+
+def shared_measure(ctx: Context, findings: Sequence[Located]) -> Rich:
+    """The metric of them all, or else `score`."""
+    names = {ctx.labels.metric_in_text(each.metric, each.dataset) for each in _one_each(findings)}
+    return (names.pop(),) if len(names) == 1 else ("score",)
 
 
 def opener(ctx: Context, finding: Located) -> Rich:

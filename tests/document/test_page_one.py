@@ -56,7 +56,7 @@ def test_many_datasets_are_counted_and_the_exception_named():
     ]
     document = document_of(rows, ours="new", statistics={"resamples": 100})
     found = findings_of(document)
-    assert found[0].endswith("on 1 of 20 datasets: d7.")
+    assert found[0].endswith("on 1 of 20 datasets: d7, by 0.100.")
     assert "better on 19, worse on 1" in found[1]
     assert [block.id for block in document.opening if isinstance(block, Table)] == ["suite"]
     assert len(rows_of(node(document, "results"))) == 20

@@ -14,7 +14,7 @@ def test_ablations_are_largest_first_and_a_harmful_component_is_pointed_out():
     )
     table = rows_of(node(document, "ablations"))
     assert [(row[0], row[1][:5], row[2][:6]) for row in table] == [
-        ("(nothing)", "0.900", ""),
+        ("nothing (full method)", "0.900", ""),
         ("b", "0.800", "+0.100"),
         ("a", "0.880", "+0.020"),
         ("c", "0.930", "−0.030"),

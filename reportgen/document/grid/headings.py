@@ -1,20 +1,36 @@
 """The words at the head of a column, a row or a section."""
 
+import re
+from dataclasses import replace
+
 from reportgen.document.grid.layout import DATASET, METHOD, METRIC, SIZE, STEP, At, Grid, values_along
-from reportgen.document.prose import joined, rich
+from reportgen.document.prose import capitalized, joined, rich
 from reportgen.document.rounding import position
 from reportgen.document.text import Name, Rich
 from reportgen.manifest.subjects import Direction
 
 ARROWS = {"higher": " ↑", "lower": " ↓", None: ""}
+_MANY = 6
+_SHORT_NAMES = {"Accuracy": "Acc.", "Pearson r": "Pearson"}
+# `RoBERTa-base` and `T5-3B` name themselves, where `base`, `High` and `0.1` need the name of their factor.
+_PROPER_NAME = re.compile(r"[A-Z](?=.{3}).*[A-Z\d].*")
 
 
 def headings(grid: Grid, at: At, named_levels: bool = False) -> list[Rich]:
     """One for each axis, and one more where a dataset must say what its primary metric is."""
     texts = coordinates(grid, at, named_levels)
     if grid.names_primaries and DATASET in at and METRIC not in at:
-        texts.insert(list(at).index(DATASET) + 1, _heading(grid, METRIC, at, named_levels))
+        texts.insert(list(at).index(DATASET) + 1, _shortened(grid, _heading(grid, METRIC, at, named_levels)))
     return texts
+
+
+def _shortened(grid: Grid, heading: Rich) -> Rich:
+    """Across a benchmark's many tasks, a trainer's `eval_accuracy` is `Acc.`, as papers print it."""
+    name = heading[0]
+    if not isinstance(name, Name) or DATASET not in grid.columns or len(values_along(grid.scores, DATASET)) < _MANY:
+        return heading
+    bare = name.text.removeprefix("Evaluation ")
+    return (replace(name, text=_SHORT_NAMES.get(capitalized(bare), bare)), *heading[1:])
 
 
 def coordinates(grid: Grid, at: At, named_levels: bool) -> list[Rich]:
@@ -30,7 +46,9 @@ def stub_headers(grid: Grid) -> list[Rich]:
 
 def section_title(grid: Grid, at: At, title: str) -> Rich:
     arrow = ARROWS[direction(grid, at)] if METRIC in at else ""
-    return rich(joined([*headings(grid, at, named_levels=True), Name(title) if title else None], ", "), arrow)
+    factors = [axis for axis in at if axis not in (METHOD, DATASET, METRIC)]
+    proper = all(_PROPER_NAME.fullmatch(level) for axis in factors for level in values_along(grid.scores, axis))
+    return rich(joined([*headings(grid, at, named_levels=not proper), Name(title) if title else None], ", "), arrow)
 
 
 def _heading(grid: Grid, axis: str, at: At, named_levels: bool) -> Rich:

@@ -181,13 +181,12 @@ def _undominated(ctx: Context, finding: Valued) -> Rich:
     here = (finding.dataset, finding.metric, finding.setting, finding.group)
     rivals = [each for each in facts if (each.dataset, each.metric, each.setting, each.group) == here]
     unbeaten = [each for each in rivals if each.value]
-    scope = rich("with the scores on all metrics side by side and untested", _where(ctx, finding), ", ")
+    scope = rich(_where(ctx, finding), " (scores compared without a test)")
     if len(unbeaten) == 1:
-        return rich(
-            scope, "one method is at least as good as every other on each: ", ctx.labels.method(unbeaten[0].method)
-        )
-    counts = f"{len(unbeaten):,} of the {len(rivals):,} methods are outdone by no other on all at once"
-    return rich(scope, counts, ", so a choice among them depends on what is valued")
+        leader = ctx.labels.method(unbeaten[0].method)
+        return rich("no metric puts another method ahead of ", leader, scope)
+    counts = f"{len(unbeaten):,} of the {len(rivals):,} methods are outdone by no other in all metrics at once"
+    return rich(counts, scope, ", so a choice among them depends on what is valued")
 
 
 _STATEMENTS: dict[tuple[str, str], Statement] = {

@@ -63,7 +63,7 @@ GAPS: dict[GapId, GapText] = {
             "Could it reveal personal data?",
             "Were those whom it affects consulted?",
         ),
-        "No result file can measure this gap; only the authors can speak to it.",
+        "No result file can measure this gap; it takes a written statement.",
         "No number speaks for rights, privacy or the law.",
     ),
     "system_considerations": GapText(

@@ -25,8 +25,8 @@ _INTRODUCTION = (
     "eight gaps follow Hutchinson et al., “Evaluation Gaps in Machine Learning Practice”, FAccT 2022."
 )
 _STATUSES = (
-    "A gap is measured where this study holds evidence on it, documented where the authors have spoken to it, and "
-    "open where neither is so. No status means that it is solved."
+    "A gap is measured where this study holds evidence on it, documented where a statement of ours speaks to it, and "
+    "open where neither is so. None of these means that the gap is closed."
 )
 
 
@@ -67,7 +67,7 @@ def _gap(ctx: Context, entry: GapEntry, whereabouts: Whereabouts) -> Section:
 def _blocks(ctx: Context, entry: GapEntry, whereabouts: Whereabouts) -> Iterator[Block]:
     text = GAPS[entry.id]
     evidence = joined([headline(ctx, entry, whereabouts), text.remainder]) if entry.evidence else ()
-    lead_in = "It does not apply here:" if entry.status == "not_applicable" else "The authors state:"
+    lead_in = "It does not apply here:" if entry.status == "not_applicable" else "Our statement:"
     notes = (sentence(note) for note in entry.notes)
     unanswered = ("These questions are unanswered:", *text.questions) if entry.status in ("open", "partial") else ()
     measure = text.measure if entry.status == "open" else None
@@ -93,6 +93,7 @@ def _blind_spots(ctx: Context) -> Iterator[Section]:
         kind, blind_spot = BLIND_SPOTS.get(
             category, ("of no listed category", "No blind spot is recorded, which does not mean that there is none.")
         )
-        paragraphs.append(Item(rich(names, f": {kind}. {blind_spot}")))
+        is_obvious = all(category in metric.label.lower().split() for metric in metrics)
+        paragraphs.append(Item(rich(names, f". {blind_spot}" if is_obvious else f": {kind}. {blind_spot}")))
     if paragraphs:
         yield Section(ctx.ids.section("blind spots"), "What the metrics cannot see", (Bullets(tuple(paragraphs)),))

@@ -47,7 +47,7 @@ _TESTS: dict[str, Rich] = {
 }
 
 # What is compared, by analysis. Any other compares methods.
-_COMPARED = {"shift": "Datasets are compared", "suite": "Across datasets, methods are compared"}
+_COMPARED = {"shift": "Changes between datasets are tested", "suite": "Across datasets, methods are compared"}
 
 
 def interval_methods(findings: Iterable[Measured]) -> Rich:

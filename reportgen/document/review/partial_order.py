@@ -30,7 +30,7 @@ def partial_order(ctx: Context) -> Section | None:
     spots = by_spot(ctx, by_metrics)
     said = [
         _across_metrics(ctx, spots[0]) if spots else (),
-        _elsewhere(spots),
+        _elsewhere(ctx, spots),
         _across_groups(ctx, by_groups),
         (_MEANING,),
     ]
@@ -43,6 +43,11 @@ def _unbeaten(facts: Sequence[Fact]) -> list[str]:
     return [each.method for each in facts if each.value]
 
 
+def _is_chain(facts: Sequence[Fact]) -> bool:
+    """Whether each method dominates the next."""
+    return {each.details["dominated_by"] for each in facts} == set(range(len(facts)))
+
+
 def _names(ctx: Context, methods: Sequence[str], most: int = 4) -> Rich:
     return listed((who(ctx, method) for method in ctx.in_order(methods)), most)
 
@@ -52,11 +57,13 @@ def _across_metrics(ctx: Context, facts: Sequence[Fact]) -> Rich:
     lead = rich(f"across the {first.details['metrics']} metrics", on(ctx, first), ", ")
     if len(unbeaten) == 1:
         others = [each.method for each in facts if not each.value]
+        chain = ", and no two metrics disagree on the order" if _is_chain(facts) and len(facts) > 2 else None
         return sentence(
             lead,
             who(ctx, unbeaten[0]),
             " dominates ",
             _names(ctx, others) if len(others) <= 2 else f"all {len(others):,} other methods",
+            chain,
         )
     leads = _leads(ctx, first, unbeaten)
     if not leads:
@@ -82,12 +89,12 @@ def _leads(ctx: Context, where: Fact, methods: Sequence[str]) -> list[Rich]:
     ]
 
 
-def _elsewhere(spots: Sequence[Sequence[Fact]]) -> Rich:
-    if len(spots) < 2:
-        return ()
+def _elsewhere(ctx: Context, spots: Sequence[Sequence[Fact]]) -> Rich:
+    if len(spots) <= 2:
+        return joined(_across_metrics(ctx, own) for own in spots[1:])
     noun = "settings" if any(own[0].setting for own in spots) else "datasets"
     settled = sum(len(_unbeaten(own)) == 1 for own in spots)
-    return (f"One method dominates all others in {settled:,} of the {len(spots):,} {noun}.",)
+    return (f"In {settled:,} of the {len(spots):,} {noun}, some method dominates all others.",)
 
 
 def _across_groups(ctx: Context, every: Sequence[Fact]) -> Rich:
@@ -122,8 +129,8 @@ def _spot_table(ctx: Context, spots: Sequence[Sequence[Fact]]) -> Table:
 
 
 def _method_table(ctx: Context, spots: Sequence[Sequence[Fact]]) -> Table | None:
-    """Two methods need only the sentence, and of very many only the undominated ones are named."""
-    if not spots or max(map(len, spots)) < 3:
+    """Two methods or a plain ranking need only the sentence, and of very many only the undominated are named."""
+    if all(len(own) < 3 or _is_chain(own) for own in spots):
         return None
     orders, firsts = ctx.report.select(Series, "dominance", "order"), [own[0] for own in spots]
     if max(map(len, spots)) > _MOST_METHODS:
@@ -149,7 +156,7 @@ def _method_table(ctx: Context, spots: Sequence[Sequence[Fact]]) -> Table | None
     caption = joined(
         [
             sentence("The partial order across the metrics", shared(ctx, firsts)),
-            "A method dominates those that its row does not name.",
+            "A method dominates all but those of its own row.",
         ]
     )
     return Table(

@@ -20,7 +20,7 @@ from reportgen.document.tables import MISSING, Cell, Column, Table
 from reportgen.document.text import Number, Rich, plain
 from reportgen.report.findings import Difference, Estimate, Located
 
-_MOST_METHODS = 8
+_MOST_METHODS = 12
 _MOST_ROWS = 24
 _MANY = 15
 

@@ -89,7 +89,7 @@ def _compared(ctx: Context) -> Field[Contribution]:
 
 
 def _with_full_score(ctx: Context, group: RowGroup, at: Contribution) -> RowGroup:
-    row = (TextCell(("(nothing)",)), _score_cell(ctx, ctx.score_of(at.method, at)))
+    row = (TextCell(("nothing (full method)",)), _score_cell(ctx, ctx.score_of(at.method, at)))
     return replace(group, rows=((*row, *[BLANK] * (len(group.rows[0]) - 2))[: len(group.rows[0])], *group.rows))
 
 

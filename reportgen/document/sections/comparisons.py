@@ -1,5 +1,6 @@
 """Each difference against zero: the table and the forest plot."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 from reportgen.document.caveats import caveats
@@ -43,19 +44,34 @@ def is_long(table: Table) -> bool:
 def _summary(ctx: Context, table: Table, figure: Figure | None) -> Rich:
     every = without_repeats(ctx, ctx.comparisons)
     tested, significant = sum(each.p is not None for each in every), sum(each.significant for each in every)
-    if len(every) == 1:
-        outcome = "is significant" if significant else "is not established" if tested else "could not be tested"
-        count = f"The one difference {outcome}."
-    elif not tested:
-        count = f"None of the {len(every):,} differences could be tested."
-    else:
-        untested = f"; {len(every) - tested:,} could not be tested" if tested < len(every) else ""
-        found = {0: "none is", 1: "one is", len(every): "all are"}.get(significant, f"{significant:,} are")
-        count = f"Of {len(every):,} differences, {found} significant{untested}."
+    untested = f"; {len(every) - tested:,} could not be tested" if 0 < tested < len(every) else None
+    count = sentence(_count(len(every), tested, significant), _sides(ctx, every), untested)
     warning = "A difference that is not established may still be real: the design may be too small to show it."
     where = rich("See ", joined([Ref(table.id), Ref(figure.id) if figure else None], " and "), ".")
     suite = rich("These are on single datasets; ", Ref(ctx.ids.section("suite")), " tests across them.")
     return joined([count, suite if has_power(ctx) else None, warning if significant < tested else None, where])
+
+
+def _count(total: int, tested: int, significant: int) -> str:
+    if total == 1:
+        outcome = "is significant" if significant else "is not established" if tested else "could not be tested"
+        return f"The one difference {outcome}"
+    if not significant:
+        return f"None of the {total:,} differences {'is significant' if tested else 'could be tested'}"
+    if significant == total:
+        return f"{'Both' if total == 2 else f'All {total:,}'} differences are significant"
+    return f"Of {total:,} differences, {significant:,} {'is' if significant == 1 else 'are'} significant"
+
+
+def _sides(ctx: Context, differences: Sequence[Difference]) -> Rich:
+    """A bare count of significant differences would read as a count of wins."""
+    sides = [each.better for each in differences if each.significant]
+    if not sides or None in sides or {each.method for each in differences} != set(ctx.ours[:1]):
+        return ()
+    ours, lost = ctx.labels.method(ctx.ours[0]), sides.count(False)
+    if 0 < lost < len(sides):
+        return rich(f": {len(sides) - lost:,} in favour of ", ours, f" and {lost:,} against it")
+    return rich(", all" if len(sides) > 2 else ",", " against " if lost else " in favour of ", ours)
 
 
 @lru_cache(maxsize=1)
@@ -70,7 +86,7 @@ def comparison_table(ctx: Context) -> Table:
     fields: list[Field[Difference]] = [
         *([place] if one_pair else pair_fields(ctx, shown)),
         *difference_fields(ctx, shown, "Difference"),
-        outcome_field(shown),
+        outcome_field(ctx, shown),
         Field(Column(("Detectable",)), lambda each: field_cell(ctx, each, "detectable", BLANK), reach),
     ]
     lead = sentence(what_is_subtracted(ctx, shown), unit_of(ctx, shown))

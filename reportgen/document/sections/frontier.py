@@ -11,9 +11,10 @@ from reportgen.document.grid.cells import spread_of
 from reportgen.document.grid.curves import evenly_spaced
 from reportgen.document.lines import score_axis, spans_decades
 from reportgen.document.listing import Field, abridged, listing, method_field
-from reportgen.document.places import flat, for_panels, panel_title, panels_note, shared
-from reportgen.document.prose import Part, grouped, rich, sentence
+from reportgen.document.places import flat, for_panels, panel_title, panels_note, shared, shared_measure
+from reportgen.document.prose import Part, grouped, listed, rich, sentence
 from reportgen.document.tables import Column, Table
+from reportgen.document.text import Rich
 from reportgen.report.findings import Estimate, Fact
 
 _MOST_PANELS = 6
@@ -48,7 +49,7 @@ class Frontier:
         ctx, facts = self._ctx, flat(self._places)
         bars = intervals(ctx, list(map(self._score, facts)))
         caption: list[Part] = [
-            sentence("score against cost", shared(ctx, facts)),
+            sentence(_axes(ctx, facts), shared(ctx, facts)),
             "The staircase joins the frontier, where a better score can only be had at a higher cost.",
             rich("Bars: ", bars) if bars else None,
             panels_note(self._places, ctx.at_main(self._facts)),
@@ -96,6 +97,11 @@ class Frontier:
         lead = rich(f"The frontier among {len(facts):,} methods", shared(ctx, facts), ", cheapest first.")
         table = listing(ctx, "frontier-methods", lead, fields, [shown])
         return abridged(ctx, table, len(shown), len(every), "methods on the frontier, evenly spaced", "all-frontiers")
+
+
+def _axes(ctx: Context, facts: Sequence[Fact]) -> Rich:
+    costs = listed(map(ctx.labels.cost_in_text, dict.fromkeys(fact.cost for fact in facts)))
+    return rich("Each method’s ", shared_measure(ctx, facts), " against its ", costs)
 
 
 def _where(finding: Estimate | Fact) -> tuple[str, str, str, Levels]:

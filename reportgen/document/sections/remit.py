@@ -126,7 +126,7 @@ def _datasets(ctx: Context) -> Iterator[Block]:
         whole = ctx.ids("all-datasets") if len(described) > len(rows) else ""
         yield Table(
             ctx.ids("datasets"),
-            ("The datasets, as the authors describe them.",),
+            ("The datasets, with their kind and provenance.",),
             columns,
             (RowGroup(rows),),
             full_data=whole,

@@ -115,7 +115,7 @@ def _extent(ctx: Context) -> Rich:
     )
     where = f" on {counted(len(datasets), 'dataset')}" if datasets else ""
     return sentence(
-        f"The study scores {who}{where}",
+        f"The study evaluates {who}{where}",
         rich(" by ", metrics) if metrics else None,
         rich(", at ", factors) if factors else None,
     )
@@ -123,11 +123,8 @@ def _extent(ctx: Context) -> Rich:
 
 def _guide(tables: ScoreTables, figure: Figure | None) -> Rich:
     first, *others = filter(None, [tables.headline, tables.other, *tables.appendix])
-    clauses = [
-        rich(Ref(first.id), " gives the ", "main " if others else "", "scores"),
-        rich(listed(Ref(table.id) for table in others), " more of them") if others else None,
-    ]
-    return joined([sentence(joined(clauses, ", and ")), rich(Ref(figure.id), " plots them.") if figure else None])
+    more = rich(", with more in ", listed(Ref(table.id) for table in others)) if others else None
+    return sentence("The scores are in ", Ref(first.id), more, rich("; see also ", Ref(figure.id)) if figure else None)
 
 
 def paper_tables(ctx: Context) -> Section | None:

@@ -10,7 +10,7 @@ from reportgen.document.figures import Axis, Figure, IntervalPlot, Look, Point, 
 from reportgen.document.grid.captions import training_size
 from reportgen.document.lines import methods_note, score_axis
 from reportgen.document.merit import leading_methods, strongest
-from reportgen.document.places import flat, for_panels, panel_title, panels_note, share_a_scale, shared
+from reportgen.document.places import flat, for_panels, panel_title, panels_note, share_a_scale, shared, shared_measure
 from reportgen.document.prose import Part, grouped, sentence
 from reportgen.document.text import plain
 from reportgen.report.findings import Estimate
@@ -33,7 +33,7 @@ def score_figure(ctx: Context) -> Figure | None:
         IntervalPlot(panel_title(ctx, own[0], places), score_axis(ctx, own[0]), _points(ctx, own)) for own in places
     )
     unit = next((score.unit for score in drawn if score.runs), None)
-    subject = sentence("each method’s score", shared(ctx, drawn, " in "), training_size(drawn))
+    subject = sentence("each method’s ", shared_measure(ctx, drawn), shared(ctx, drawn), training_size(drawn))
     caption: list[Part] = [
         subject,
         f"Small dots are single {unit}s." if unit else None,

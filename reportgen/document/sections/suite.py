@@ -8,7 +8,7 @@ from reportgen.document.context import Context, place_of
 from reportgen.document.contrasts import difference_fields, outcome_field, unit_of
 from reportgen.document.listing import Field, abridged, field_cell, listing, pair_fields, the_method
 from reportgen.document.nodes import Block, Bullets, Paragraph, Section
-from reportgen.document.places import flat, for_rows, shared
+from reportgen.document.places import flat, for_rows, opener, shared
 from reportgen.document.prose import bracketed, joined, listed, rich, sentence
 from reportgen.document.sections.results import score_tables
 from reportgen.document.sections.suite_figures import suite_figures
@@ -50,7 +50,9 @@ def _friedman(ctx: Context, ranks: Sequence[Estimate]) -> Rich:
     outcome = "finds" if test.p < ctx.alpha else "does not establish"
     statistic = rich("χ² = ", ctx.formats.number(test))
     return sentence(
-        f"The Friedman test {outcome} that the methods’ ranks differ", bracketed(statistic, wording.p_equals(ctx, test))
+        opener(ctx, test),
+        f"the Friedman test {outcome} that the methods’ ranks differ",
+        bracketed(statistic, wording.p_equals(ctx, test)),
     )
 
 
@@ -80,12 +82,14 @@ def _comparisons(ctx: Context, differences: Sequence[SuiteDifference]) -> Table:
     definition = (
         f"The difference is the mean over datasets of its {normalized}score minus the baseline’s{unit_of(ctx, shown)}."
     )
+    if any(each.interval == "hodges_lehmann" for each in shown):
+        definition += " Its interval is for the pseudo-median, which the test concerns, and need not hold the mean."
     fields: list[Field[SuiteDifference]] = [
         *pair_fields(ctx, shown),
         *(_count(ctx, name) for name in ("wins", "ties", "losses")),
         *difference_fields(ctx, shown, "Difference"),
         _improvement(ctx),
-        outcome_field(shown),
+        outcome_field(ctx, shown),
     ]
     table = listing(ctx, "suite-comparisons", joined([lead, definition]), fields, places)
     return abridged(ctx, table, len(shown), len(differences), "comparisons", "all-suite-comparisons")

@@ -61,9 +61,9 @@ def _harmful(ctx: Context, places: Sequence[Sequence[Contribution]]) -> Iterator
     ).values():
         worst, *rest = first
         lead = rich(_removal(ctx, worst), " helps, by ", amount(ctx, worst), bounds(ctx, worst))
-        more = listed((rich(_removal(ctx, each), bracketed(wording.gap(ctx, each))) for each in rest), 2)
+        more = listed((rich(_removal(ctx, each), bracketed(wording.gap(ctx, each))) for each in rest), 2, "or")
         elsewhere = listed((ctx.labels.place(own[0]) for own in others), 3)
-        text = sentence(opener(ctx, worst), joined([lead, more], "; so does " if len(rest) == 1 else "; so do "))
+        text = sentence(opener(ctx, worst), joined([lead, more], "; so does "))
         yield Item(joined([text, sentence("the same holds for ", elsewhere) if others else None]), tone="bad")
 
 
@@ -93,7 +93,7 @@ def _in_one_place(ctx: Context, findings: Sequence[Contribution]) -> Item:
         limits = [each for each in unsettled if each.detectable is not None]
         widest = max(limits, key=lambda each: each.detectable or 0, default=None)
         reach = (
-            rich("detectable: ", wording.points(ctx, widest, ctx.formats.fields(widest)["detectable"]))
+            rich("the design would detect ", wording.points(ctx, widest, ctx.formats.fields(widest)["detectable"]))
             if widest
             else None
         )

@@ -55,13 +55,11 @@ def _by_size(ctx: Context, duels: Sequence[Duel]) -> Iterator[Item]:
     clauses = [
         rich("beats ", everyone, " at ", at)
         if won
-        else rich("has no established lead over ", everyone, " at any training-set size")
+        else rich("is at no training-set size significantly better than ", everyone)
     ]
     if lost:
-        each = (
-            rich(labels.method(rival), " at ", _sizes([duel.finding.size for duel in own]))
-            for rival, own in lost.items()
-        )
+        alike = grouped(lost, lambda rival: tuple(duel.finding.size for duel in lost[rival]))
+        each = (rich(listed(map(labels.method, names), 3), " at ", _sizes(sizes)) for sizes, names in alike.items())
         clauses = [*clauses[: bool(won)], rich("is significantly worse than ", joined(list(each)[:3], ", and than "))]
     text = sentence(opener(ctx, duels[0].finding), labels.method(duels[0].subject), " ", joined(clauses, ", but "))
     yield Item(text, tone="caution" if lost else "neutral")

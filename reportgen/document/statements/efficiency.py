@@ -7,10 +7,12 @@ from reportgen.document.merit import strongest
 from reportgen.document.nodes import Item
 from reportgen.document.places import opener, place_noun
 from reportgen.document.prose import bracketed, grouped, joined, listed, rich, sentence
+from reportgen.document.rounding import significant
 from reportgen.document.text import Rich
 from reportgen.report.findings import Estimate, Fact
 
 _ALIKE = 0.02
+_FRACTION = 0.1
 
 
 def frontier_facts(ctx: Context) -> list[Fact]:
@@ -52,6 +54,9 @@ def _price(ctx: Context, ratios: Sequence[Fact]) -> Rich:
     rival = rich("the strongest baseline, " if ranked else None, labels.method(name))
     if all(abs((ratio.value or 0) - 1) < _ALIKE for ratio in against):
         return sentence("in ", cost, ", ", method, " costs about the same as ", rival)
+    if (against[-1].value or 0) < _FRACTION:
+        shares = dict.fromkeys(significant(100 * (ratio.value or 0)) + "%" for ratio in (against[0], against[-1]))
+        return sentence(method, " needs ", joined(shares, " to "), " of the ", cost, " of ", rival)
     ends = {ctx.formats.value(ratio): ctx.formats.number(ratio) for ratio in (against[0], against[-1])}
     return sentence(method, " needs ", joined(ends.values(), " to "), " times the ", cost, " of ", rival)
 
@@ -71,7 +76,11 @@ def _standing(ctx: Context, facts: Sequence[Fact], named: bool) -> Rich:
     who = "it" if named else ctx.labels.method(first.method)
     if len(facts) > 1:
         noun = f"{place_noun(facts)}s"
-        return sentence(who, " lies on ", _frontier_name(ctx, facts), f" for {on:,} of {len(facts):,} {noun}")
+        every = f"both {noun}" if len(facts) == 2 else f"all {len(facts):,} {noun}"
+        where = f"{on:,} of {len(facts):,} {noun}" if 0 < on < len(facts) else every
+        near = sum(bool(fact.details.get("within_noise")) for fact in facts if not fact.value)
+        noise = f", and is within noise of it for {near:,}{' more' * bool(on)}" if near else None
+        return sentence(who, " lies on " if on else " is off ", _frontier_name(ctx, facts), f" for {where}", noise)
     if first.value:
         return sentence(opener(ctx, first), who, " lies on ", _frontier_name(ctx, facts))
     noise = ", though by a gap within noise" if first.details.get("within_noise") else ""

@@ -7,7 +7,7 @@ from reportgen.document import wording
 from reportgen.document.context import Context, place_of
 from reportgen.document.duels import Duel
 from reportgen.document.nodes import Item
-from reportgen.document.places import place_noun
+from reportgen.document.places import place_noun, share_a_scale, shared_measure
 from reportgen.document.precision import has_fixed_scale
 from reportgen.document.prose import grouped, joined, listed, rich, sentence
 from reportgen.document.text import Rich
@@ -28,17 +28,14 @@ def _of_places(count: int, findings: Sequence[Located]) -> str:
     return f"{preposition} {count:,} of {counted(total, noun)}"
 
 
-def _measure(ctx: Context, findings: Sequence[Located]) -> Rich:
-    names = {ctx.labels.metric_in_text(each.metric, each.dataset) for each in findings}
-    return (names.pop(),) if len(names) == 1 else ("score",)
-
-
 def most_often_best(ctx: Context, contests: Sequence[Sequence[Estimate]]) -> Item:
     wins = Counter(score.method for rivals in contests for score in rivals if score.value == rivals[0].value)
     firsts = [rivals[0] for rivals in contests]
     (leader, count), *others = wins.most_common(3)
     rest = listed(rich(ctx.labels.method(name), f" {_preposition(firsts)} {times:,}") for name, times in others)
-    claim = rich(ctx.labels.method(leader), " has the best ", _measure(ctx, firsts), " ", _of_places(count, firsts))
+    claim = rich(
+        ctx.labels.method(leader), " has the best ", shared_measure(ctx, firsts), " ", _of_places(count, firsts)
+    )
     return Item(sentence(joined([claim, rest], ", "), " (ties count for each)" if wins.total() > len(contests) else ""))
 
 
@@ -51,7 +48,10 @@ def losses(ctx: Context, duels: Sequence[Duel]) -> Iterator[Item]:
     rivals = listed(map(labels.method, winners), last="or") if len(winners) <= 3 else ("some baseline",)
     exceptions = listed((labels.place(own[0].finding) for own in lost.values()), 3)
     claim = rich(labels.method(duels[0].subject), " is significantly worse than ", rivals, _in_measure(ctx, findings))
-    yield Item(sentence(claim, " ", _of_places(len(lost), findings), ": ", exceptions), tone="bad")
+    defeats = [duel.finding for own in lost.values() for duel in own]
+    widest = wording.gap(ctx, max(defeats, key=lambda each: abs(each.value or 0)))
+    size = rich(", by up to " if len(defeats) > 1 else ", by ", widest) if share_a_scale(ctx, defeats) else None
+    yield Item(sentence(claim, " ", _of_places(len(lost), findings), ": ", exceptions, size), tone="bad")
 
 
 def wins(ctx: Context, duels: Sequence[Duel]) -> Iterator[Item]:

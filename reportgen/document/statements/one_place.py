@@ -76,6 +76,7 @@ def _unsettled(ctx: Context, duels: Sequence[Duel]) -> Rich:
         None: rich("the difference between ", subject, " and ", rival),
     }[duel.ahead]
     others = [each for each in duels if each is not duel]
+    rest = listed((labels.method(each.rival) for each in others), 3, "or")
     claim = rich(
         relation,
         ", ",
@@ -87,7 +88,7 @@ def _unsettled(ctx: Context, duels: Sequence[Duel]) -> Rich:
         [
             sentence(opener(ctx, duel.finding), claim),
             what_would_settle(ctx, duel.finding),
-            sentence("nor is any difference established from ", _rivals(ctx, others)) if others else None,
+            sentence("no difference from ", rest, " is established either") if others else None,
         ]
     )
 

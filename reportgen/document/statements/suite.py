@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from reportgen.document import wording
-from reportgen.document.context import Context
+from reportgen.document.context import Context, place_of
 from reportgen.document.duels import TONES, Duel, Outcome
 from reportgen.document.nodes import Item
 from reportgen.document.places import by_place
@@ -56,7 +56,9 @@ def _against_rivals(ctx: Context, duels: Sequence[Duel]) -> Iterator[Item]:
             continue
         first, labels = own[0], ctx.labels
         everyone = len(own) == len(duels) > 2
-        rivals = f"all {len(own):,} baselines" if everyone else listed((labels.method(duel.rival) for duel in own), 3)
+        every, last = ("any of the", "or") if outcome == "not established" else ("all", "and")
+        names = listed((labels.method(duel.rival) for duel in own), 4, last)
+        rivals = f"{every} {len(own):,} baselines" if everyone else names
         against = rich("against ", labels.method(first.rival), ": ") if len(own) > 1 else None
         detail = bracketed(rich(against, _record(first)), wording.p_equals(ctx, first.finding), separator="; ")
         start = _across(ctx, first.finding, [duel.finding.n for duel in own])
@@ -114,6 +116,7 @@ def _ranking(ctx: Context, ranks: Sequence[Estimate]) -> Item:
         _across(ctx, ordered[0], [ordered[0].n]),
         joined([rich(lead, bracketed(ctx.formats.number(ordered[0]))), listed(behind, 2)], "; "),
     )
+    text = joined([text, _best_mean(ctx, leaders)])
     friedman = friedman_at(ctx, ordered[0])
     if friedman and friedman.p is not None and friedman.p >= ctx.alpha:
         text = joined(
@@ -126,6 +129,27 @@ def _ranking(ctx: Context, ranks: Sequence[Estimate]) -> Item:
             ]
         )
     return Item(text)
+
+
+def _best_mean(ctx: Context, leaders: Sequence[Estimate]) -> Rich:
+    """Ranks ignore the size of a loss, so the best rank alone can flatter."""
+    first = leaders[0]
+    means = {
+        each.method: each
+        for each in ctx.report.select(Estimate, "suite", "mean")
+        if place_of(each) == place_of(first) and each.value is not None
+    }
+    if first.method not in means:
+        return ()
+    sign = 1 if ctx.formats.is_normalized(first.metric) else ctx.catalog.metric(first.metric).sign
+    best = max(means.values(), key=lambda each: sign * (each.value or 0))
+    led = [ctx.formats.value(means[rank.method]) for rank in leaders if rank.method in means]
+    if not sign or ctx.formats.value(best) in led:
+        return ()
+    theirs = rich(wording.score(ctx, means[first.method]), " for ", ctx.labels.method(first.method))
+    return sentence(
+        "the best mean is that of ", ctx.labels.method(best.method), ", ", wording.score(ctx, best), " against ", theirs
+    )
 
 
 def _ordinal(number: int) -> str:
