@@ -252,3 +252,7 @@ def test_names_in_a_column_with_no_role_are_pointed_out(tmp_path):
 def test_a_fold_that_failed_everywhere_is_still_a_fold(tmp_path):
     source = {"wide": "fold", "set": {"metric": "f1"}}
     assert read(tmp_path, "method,fold1,fold2,fold3\na,0.5,0.6,\n", results=source).values == [0.5, 0.6, None]
+
+
+def test_items_listed_as_results_are_sent_to_predictions(tmp_path):
+    assert "under predictions" in refused(tmp_path, "model,id,dice\na,1,.5\na,2,.6\nb,1,.7\nb,2,.8\n")

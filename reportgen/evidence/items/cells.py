@@ -9,6 +9,7 @@ import numpy as np
 from reportgen.evidence.items.answers import AnswerColumns, Answers
 from reportgen.evidence.items.assembly import Assembler, facts_of
 from reportgen.evidence.items.columns import Columns, at, combinations, narrow, split
+from reportgen.evidence.items.doubts import warn_of_mixed_splits, warn_of_pooled_files
 from reportgen.evidence.items.facts import Population
 from reportgen.evidence.items.grouping import read_groups
 from reportgen.evidence.items.layout import Entries
@@ -62,6 +63,9 @@ class CellReader:
     def predictions(self) -> dict[Cell, Predictions]:
         """In the order in which the files first name each cell."""
         self._check_ids()
+        warn_of_mixed_splits(self.columns, self.cell, self.study, self.problems)
+        if self.item is None and self.step is None and not self.keys:
+            warn_of_pooled_files(self.columns, self.cell, self.problems)
         answers = AnswerColumns(self.columns, self.study, self.problems)
         found: list[tuple[int, Cell, Predictions]] = []
         for rows in self._divided(self.cell, lambda cell: cell.dataset):

@@ -6,6 +6,7 @@ from dataclasses import replace
 from reportgen.evidence.items.predictions import Labels, Task
 from reportgen.manifest import Study
 from reportgen.problems import Problems, counted, did_you_mean, quoted, refusal, some_of
+from reportgen.readers.numbers import is_number
 
 _FRACTION = re.compile(r"-?\d*\.\d+(e-?\d+)?")
 _WHOLE = re.compile(r"(-?(?:0|[1-9]\d*))\.0+")
@@ -38,7 +39,8 @@ def check_classes(truth: Labels, predicted: Labels, place: str, problems: Proble
     if strangers and not {*actual, *guessed} <= {"0", "1"}:
         never = f"{counted(len(strangers), 'predicted class', 'predicted classes')} never found as a truth"
         fact = f"{never} ({some_of(map(quoted, strangers), 3)}) {'counts' if len(strangers) == 1 else 'count'} as wrong"
-        problems.warn(place, fact, "If it is another spelling of a class, map it with rename.")
+        amounts = " If these are amounts, say task: regression." * all(map(is_number, (*actual, *guessed)))
+        problems.warn(place, fact, f"If it is another spelling of a class, map it with rename.{amounts}")
 
 
 def positive_class(truth: Labels, predicted: Labels, stated: str | None, place: str) -> str:

@@ -11,7 +11,7 @@ from reportgen.evidence.known_metrics import is_well_known, split_of
 from reportgen.evidence.scores.choice import Choice, Offered, is_hyperparameter
 from reportgen.evidence.scores.long_form import count_in, distinct_in, group_ids
 from reportgen.evidence.sources import Rows
-from reportgen.evidence.sources.names import folded, is_index
+from reportgen.evidence.sources.names import folded, is_index, role_of
 from reportgen.evidence.sources.patterns import is_wildcard
 from reportgen.problems import quoted, some_of
 from reportgen.readers.columns import Coded, Indices
@@ -59,8 +59,9 @@ def _remedy(name: str, value: str) -> str:
         return "Write a placeholder such as {split} in its place, and list that under factors."
     if name.casefold() == "metric":
         return "Name its values with columns: {value: NAME}, or say with wide what the other columns are."
+    items = "If each row is a test item, list the file under predictions. " * (role_of(name) == "item")
     return (
-        f"Give it a role with columns, as in {{run: {name}}}; keep one value with where: {{{name}: {value}}}; "
+        f"{items}Give it a role with columns, as in {{run: {name}}}; keep one value with where: {{{name}: {value}}}; "
         "list it under factors; or choose among its values with select."
     )
 
