@@ -11,10 +11,10 @@ from reportgen.report.findings import Fact
 def analyse(setting: Setting) -> Iterator[Derivation]:
     if setting.study.select is None:
         return
-    metric = setting.catalog.metric(setting.study.select.by)
     for cell, choice in setting.evidence.choices.items():
         if not choice.read_here:
             continue
+        metric = setting.catalog.metric(setting.study.select.by, cell.dataset)
         for levels in sorted(choice.candidates, key=lambda levels: [natural(level) for _, level in levels]):
             at = located(setting, "selection", "score", cell, metric=metric.name, setting=setting.levels | dict(levels))
             yield scored(setting, at | {"chosen": levels == choice.chosen}, choice.candidates[levels], metric)

@@ -18,6 +18,10 @@ def tuning_caveats(setting: Setting, at: dict[str, Any]) -> list[str]:
     scored_on = {at["metric"]}
     if at["metric"] == PRIMARY:
         scored_on.update(*(setting.catalog.dataset(name).primary_of for name in _datasets(setting, at)))
+    elif select.by == PRIMARY and any(
+        at["metric"] in setting.catalog.dataset(name).primary_of for name in _datasets(setting, at)
+    ):
+        scored_on.add(PRIMARY)
     on_itself = select.by in scored_on and any(
         each.read_here and len(each.candidates) > 1 for side in sides for each in side
     )

@@ -146,6 +146,8 @@ class Trajectories(Sample):
     final: Runs
     """The same runs' final scores, which carry their design."""
     rows: Sample
+    stubs: tuple[Trajectory, ...] = ()
+    """The runs that logged a single step, and so have no curve."""
 
     def source_rows(self) -> Iterator[SourceRow]:
         yield from self.rows.source_rows()

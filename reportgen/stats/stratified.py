@@ -108,7 +108,8 @@ def bootstrap_improvement(
         before = _drawn_before(second)
         # The runs below, plus those not above, count a win twice and a tie once.
         doubled = [(first * (before[low] + before[high])).sum(axis=0, dtype=first.dtype) for low, high in places]
-        return np.array(doubled) / most
+        chances: Floats = np.array(doubled) / most
+        return chances
 
     return _in_batches(resample, resamples, 4 * sum(lengths))
 

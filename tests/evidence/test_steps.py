@@ -226,3 +226,30 @@ def test_a_source_that_forgot_its_dataset_is_named(tmp_path):
     (tmp_path / "b.csv").write_text("method,f1\nb,0.8\n")
     (tmp_path / "study.yaml").write_text("results: [a.csv, b.csv]\n")
     assert 'scores of "b" name no dataset' in warnings_of(analyze(tmp_path))
+
+
+def test_a_run_that_stopped_after_its_first_step_is_flagged():
+    report = analyze_rows(log(0) + log(1) + log(2, scores=(0.6,)))
+    assert '1 run stops far short of the method\'s others: "a" run 2' in warnings_of(report)
+
+
+def test_selection_by_primary_follows_each_datasets_own_metric():
+    rows = [
+        {"method": "a", "dataset": dataset, "lr": lr, "mcc": lr / 10, "rmse": lr}
+        for dataset in ("cola", "sts")
+        for lr in (1, 2)
+    ]
+    datasets = {"cola": {"metric": "mcc"}, "sts": {"metric": "rmse"}}
+    report = analyze_rows(rows, datasets=datasets, select={"over": "lr", "by": "primary"})
+    assert [report.finding(f"a/{name}/primary").value for name in datasets] == [0.2, 1]
+    assert report.finding("selection.score:a/sts/primary@lr=1").chosen
+    assert "optimistic" in " ".join(report.finding("a/cola/mcc").caveats)
+    assert "optimistic" not in " ".join(report.finding("a/cola/rmse").caveats)
+
+
+def test_a_methods_own_cost_holds_on_a_mean_of_datasets():
+    rows = [row for name in "xy" for row in runs("a", A, dataset=name) + runs("b", B, dataset=name)]
+    methods = {"a": {"costs": {"params": 3}}, "b": {"costs": {"params": 5}}}
+    costs = {"params": {"kind": "parameters"}}
+    report = analyze_rows(rows, methods=methods, costs=costs, datasets={"mean": {"mean_of": ["x", "y"]}})
+    assert [report.finding(f"cost.on_frontier:{name}/mean/accuracy/params").value for name in "ab"] == [True, False]

@@ -101,7 +101,8 @@ class _Gatherer:
 
     def trajectories(self) -> Trajectories | None:
         curves = tuple(curve for curve in self.curves if len(curve.steps) > 1)
-        return Trajectories(curves, self.runs, self.rows) if curves else None
+        stubs = tuple(curve for curve in self.curves if len(curve.steps) == 1)
+        return Trajectories(curves, self.runs, self.rows, stubs) if curves else None
 
     def _runs(self) -> Runs:
         finals = [self._final(index) for index in range(len(self.units))]

@@ -55,7 +55,7 @@ def flag_short_runs(evidence: Evidence, problems: Problems) -> Evidence:
 def _short_runs(curves: Trajectories) -> list[RunId]:
     ends = np.array([curve.steps[-1] for curve in curves.runs])
     usual = np.quantile(ends, 0.5, method="higher")
-    return [curve.run for curve, end in zip(curves.runs, ends, strict=True) if end < SHORT_SHARE * usual]
+    return [curve.run for curve in (*curves.runs, *curves.stubs) if curve.steps[-1] < SHORT_SHARE * usual]
 
 
 def described(cell: Cell, run: RunId) -> str:

@@ -51,6 +51,14 @@ def with_datasets(
     )
 
 
+def primary_scores(evidence: Evidence, study: Study, problems: Problems) -> tuple[Evidence, dict[str, Metric]]:
+    """The evidence with `primary` added, and what that metric is on each measured dataset."""
+    parts = primary_parts(evidence, study, problems)
+    problems.raise_errors()
+    metrics = {metric.name: metric for metric in evidence.known_metrics}
+    return with_primary(evidence, parts), {name: _primary(name, names, metrics, study) for name, names in parts.items()}
+
+
 def warn_of_scores_without_dataset(evidence: Evidence, study: Study, problems: Problems) -> None:
     named = [quoted(name) for name in dict.fromkeys(cell.dataset for cell in evidence.scores) if name]
     if named and (methods := dict.fromkeys(cell.method for cell in evidence.scores if not cell.dataset)):

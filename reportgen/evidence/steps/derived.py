@@ -54,7 +54,17 @@ def with_derived(evidence: Evidence, name: str, members: tuple[str, ...], study:
         groups[cell._replace(dataset=name, size=size)][cell.dataset] = evidence.scores[cell]
     means = {cell: _mean(found, members, name, study) for cell, found in groups.items()}
     quoted_means = {cell: sample for cell, sample in evidence.scores.items() if cell.dataset == name}
-    return replace(evidence, scores=evidence.scores | means | quoted_means)
+    costs = evidence.costs | _shared_costs(evidence.costs, name, members)
+    return replace(evidence, scores=evidence.scores | means | quoted_means, costs=costs)
+
+
+def _shared_costs(costs: dict[Cell, Sample], name: str, members: tuple[str, ...]) -> dict[Cell, Sample]:
+    """A cost that belongs to the method and to no dataset, such as its size, holds on their mean too."""
+    return {
+        cell._replace(dataset=name): sample
+        for cell, sample in costs.items()
+        if cell.dataset == members[0] and all(costs.get(cell._replace(dataset=each)) is sample for each in members)
+    }
 
 
 def _sized(cells: list[Cell], members: tuple[str, ...]) -> list[tuple[Cell, float | None]]:
