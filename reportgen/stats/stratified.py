@@ -5,7 +5,7 @@ of times that it draws each run, in order of score. Drawing is the slow part, an
 as many runs. No method's result depends on which others are there.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from reportgen.stats.aggregates import aggregates, shortfalls
 from reportgen.stats.arrays import Floats
+from reportgen.stats.threads import in_threads
 
 Counts = NDArray[np.unsignedinteger[Any]]
 """(runs, resamples), in the narrowest type that holds the sums made of them, because narrow integers are quick."""
@@ -41,13 +42,16 @@ def bootstrap_aggregates(
     lengths, total = [len(runs) for runs in suites[0]], sum(draws)
     each_suite = [_Aggregator(suite, draws, ends) for suite in suites]
 
-    def resample(size: int) -> Floats:
+    def resample(size: int) -> Counts:
         by_dataset = [_draw_counts(n, drawn, size, total, rng) for n, drawn in zip(lengths, draws, strict=True)]
-        counts = np.concatenate(by_dataset)
+        return np.concatenate(by_dataset)
+
+    def aggregated(counts: Counts) -> Floats:
         weights = counts.astype(float)
         return np.array([aggregator.apply(counts, weights) for aggregator in each_suite])
 
-    return _in_batches(resample, resamples, sum(lengths))
+    batches = in_threads(aggregated, map(resample, _batch_sizes(resamples, sum(lengths))))
+    return np.concatenate(list(batches), axis=-1)[..., :resamples]
 
 
 def drift(suite: Sequence[Floats], draws: Sequence[int], ends: tuple[float, float]) -> Floats:
@@ -111,14 +115,14 @@ def bootstrap_improvement(
         chances: Floats = np.array(doubled) / most
         return chances
 
-    return _in_batches(resample, resamples, 4 * sum(lengths))
+    return np.concatenate([resample(size) for size in _batch_sizes(resamples, 4 * sum(lengths))], axis=1)[:, :resamples]
 
 
-def _in_batches(resample: Callable[[int], Floats], resamples: int, runs: int) -> Floats:
+def _batch_sizes(resamples: int, runs: int) -> list[int]:
     """Small enough to stay in the cache, and each a whole number of words for `_drawn_before`."""
     batch = min(resamples, max(_FEWEST_AT_ONCE, _CELLS_AT_ONCE // runs))
     batch += -batch % _WORD_BYTES
-    return np.concatenate([resample(batch) for _ in range(0, resamples, batch)], axis=-1)[..., :resamples]
+    return [batch for _ in range(0, resamples, batch)]
 
 
 def _draw_counts(n: int, draws: int, resamples: int, largest_sum: int, rng: np.random.Generator) -> Counts:

@@ -19,9 +19,12 @@ from reportgen.stats.arrays import without_noise
 from reportgen.stats.effects import common_language
 from reportgen.stats.resampling import Replicates
 from reportgen.stats.stratified import bootstrap_improvement
+from reportgen.stats.threads import in_threads
 
 _Pair = tuple[str, str]
 _PairedRuns = dict[str, tuple[Floats, Floats]]
+_Design = tuple[str, tuple[int, int], int, int]
+"""A dataset, how many runs are drawn on each side, and how many each side has."""
 
 _CHANCE = Metric(name="probability", label="Probability", better="higher", range=(0.0, 1.0))
 
@@ -73,18 +76,23 @@ def _resampled(suite: Suite, runs: dict[_Pair, _PairedRuns]) -> dict[_Pair, Floa
     """The bootstrapped probability of each pair that has enough runs."""
     resamples = suite.setting.study.statistics.resamples
     totals = {}
-    alike: dict[tuple[str, tuple[int, int], int, int], list[_Pair]] = defaultdict(list)
+    alike: dict[_Design, list[_Pair]] = defaultdict(list)
     for (method, baseline), shared in runs.items():
         draws = {name: (suite.draws(method, name) or 0, suite.draws(baseline, name) or 0) for name in shared}
         if all(map(all, draws.values())):
             totals[method, baseline] = np.zeros(resamples)
             for name, (a, b) in shared.items():
                 alike[name, draws[name], len(a), len(b)].append((method, baseline))
+
+    def bootstrap(design: _Design) -> Floats:
+        name, drawn, _, _ = design
+        sides = [runs[pair][name] for pair in alike[design]]
+        return bootstrap_improvement(sides, drawn, resamples, suite.rng(f"improvement/{name}"))
+
     # Sorted, so that a pair's datasets are added up in one order whichever other pairs there are.
-    for (name, drawn, _, _), pairs in sorted(alike.items()):
-        sides = [runs[pair][name] for pair in pairs]
-        chances = bootstrap_improvement(sides, drawn, resamples, suite.rng(f"improvement/{name}"))
-        for pair, chance in zip(pairs, chances, strict=True):
+    designs = sorted(alike)
+    for design, chances in zip(designs, in_threads(bootstrap, designs), strict=True):
+        for pair, chance in zip(alike[design], chances, strict=True):
             totals[pair] += chance
     return {pair: total / len(runs[pair]) for pair, total in totals.items()}
 
