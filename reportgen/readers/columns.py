@@ -48,6 +48,17 @@ class Coded:
         """A row of ABSENT gives an absent cell."""
         return Coded(np.append(self.codes, np.int8(ABSENT))[rows], self.texts)
 
+    def occurring(self) -> "Coded":
+        """With only the texts that occur, and "" for an absent cell."""
+        used = np.zeros(len(self.texts) + 1, dtype=bool)
+        used[self.codes[:: max(1, len(self) // 4096)]] = True
+        if not used[:ABSENT].all() or not self.present.all():
+            used[self.codes] = True
+        if not used[ABSENT] and used[:ABSENT].all():
+            return self
+        kept = encode(text if occurs else None for text, occurs in zip([*self.texts, ""], used.tolist(), strict=True))
+        return Coded(kept.codes[self.codes], kept.texts)
+
     def categorical(self) -> "pd.Categorical[Any]":
         """For a column with no absent cell."""
         categories: Any = pd.Index(list(self.texts), dtype="object")

@@ -52,7 +52,10 @@ def _read(file: File) -> Table:
 def _distinct(cells: Cells) -> list[str]:
     if isinstance(cells, Numeric):
         return list(map(str, cells.values[:1000].tolist()))
-    return list(map(str.strip, cells.texts if isinstance(cells, Coded) else set(cells)))
+    texts = cells.texts if isinstance(cells, Coded) else set(cells)
+    # One search spares millions of ids a look each.
+    whole = "".join(texts)
+    return list(map(str.strip, texts)) if "," in whole or "." in whole else []
 
 
 @contextmanager

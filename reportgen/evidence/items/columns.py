@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,7 @@ import pandas as pd
 from reportgen.evidence.items.predictions import Array, Labels, compact
 from reportgen.evidence.samples import Floats
 from reportgen.evidence.sources import Rows
-from reportgen.readers.columns import Coded
+from reportgen.readers.columns import Coded, constant
 from reportgen.readers.numbers import is_number, means_no_score, read_number
 from reportgen.stats.tallies import Codes
 
@@ -138,11 +137,10 @@ class Columns:
         return codes, lambda some: list(map(str, distinct[some].tolist()))
 
     def _text_identifiers(self, name: str) -> tuple[Codes, Array]:
-        texts: list[Any] = [
-            rows.text(name) if rows.has(name) else pd.Categorical([""]).repeat(len(rows)) for rows in self.sources
+        parts = [
+            rows.column(name).coded.occurring() if rows.has(name) else constant("", len(rows)) for rows in self.sources
         ]
-        joined = texts[0] if len(texts) == 1 else pd.api.types.union_categoricals(texts)
-        names = np.asarray(joined.categories, dtype=object)
+        codes, names = _united(parts)
         if len(names) > _MOST_SORTED_IDS:
             order = np.argsort(pd.util.hash_array(names, categorize=False))
         else:
@@ -152,7 +150,17 @@ class Columns:
         code = np.empty(len(names), np.int32)
         code[order] = np.arange(len(names))
         code[names == ""] = -1
-        return code[joined.codes], names[order]
+        return code[codes], names[order]
+
+
+def _united(parts: Sequence[Coded]) -> tuple[Array, Array]:
+    """The rows of all in turn, as codes and names. A Categorical would take seconds to check millions of names."""
+    names = _joined([np.array(part.texts, dtype=object) for part in parts])
+    if len(parts) == 1:
+        return parts[0].codes, names
+    merged, names = pd.factorize(names)
+    by_part = np.split(merged, np.cumsum([len(part.texts) for part in parts[:-1]]))
+    return _joined([own[part.codes] for own, part in zip(by_part, parts, strict=True)]), names
 
 
 def split(codes: Codes, count: int) -> list[Codes]:

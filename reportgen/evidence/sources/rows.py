@@ -16,7 +16,7 @@ from reportgen.evidence.sources.readings import Reading, read_column
 from reportgen.manifest.sources import Source
 from reportgen.manifest.subjects import CostOptions, Direction
 from reportgen.problems import Problems, counted, did_you_mean, quoted, refusal
-from reportgen.readers.columns import ABSENT, Coded, Column, Indices, Mask, Numeric, constant, encode
+from reportgen.readers.columns import Coded, Column, Indices, Mask, Numeric, constant
 from reportgen.readers.numbers import is_number, means_no_score
 
 Kind = Literal["results", "predictions"]
@@ -156,14 +156,14 @@ class Rows:
 
     def text(self, name: str) -> pd.Categorical:
         """As typed; "" where a cell is empty or absent."""
-        return _categorical(self.column(name).coded)
+        return self.column(name).coded.occurring().categorical()
 
     def level_column(self, name: str) -> Coded:
         """A factor's levels. A source that lacks the factor has none."""
         return self.own_column(name).coded if self.find(name) else constant("", len(self))
 
     def level(self, name: str) -> pd.Categorical:
-        return _categorical(self.level_column(name))
+        return self.level_column(name).occurring().categorical()
 
     def whole_numbers(self, name: str) -> NDArray[np.int64] | None:
         """Ids as integers, where the parser found every one plainly typed so. That spares making their text."""
@@ -228,16 +228,3 @@ class Rows:
     def _readings(self) -> dict[int, tuple[Column, Reading]]:
         """Each column is kept beside its reading, so that no other can come to have its id."""
         return {}
-
-
-def _categorical(column: Coded) -> pd.Categorical:
-    """Its categories are the texts that occur."""
-    used = np.zeros(len(column.texts) + 1, dtype=bool)
-    used[column.codes[:: max(1, len(column) // 4096)]] = True
-    if not used[:ABSENT].all() or not column.present.all():
-        used[column.codes] = True
-    codes, texts = column.codes, column.texts
-    if used[ABSENT] or not used[:ABSENT].all():
-        kept = encode(text if occurs else None for text, occurs in zip([*texts, ""], used.tolist(), strict=True))
-        codes, texts = kept.codes[codes], kept.texts
-    return Coded(codes, texts).categorical()
