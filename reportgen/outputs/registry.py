@@ -16,11 +16,14 @@ from reportgen.report.report import Report
 
 if TYPE_CHECKING:
     from reportgen.document.nodes import Document
+    from reportgen.outputs.figures.drawing import Kind
 
 FORMATS = ("json", "latex", "html", "pdf", "markdown")
 """Each but the first is a module of this package with a function `render`."""
 
 _TITLES = {"json": "report.json", "latex": "LaTeX", "html": "HTML", "pdf": "PDF", "markdown": "Markdown"}
+_FIGURES: dict[str, "Kind"] = {"pdf": "svg_text", "html": "svg", "latex": "pdf"}
+"""The formats that have figures are written last and in this order, which leaves the most time to draw them."""
 
 
 def render(
@@ -35,11 +38,8 @@ def render(
         warn_of_unused(overrides, problems)
     rendering = Rendering(report, problems, _compose, figures, overrides)
     wanted = [name for name in FORMATS if name in formats]
-    with _collector_paused():
-        with _paper_figures_meanwhile(rendering, wanted):
-            written = {name: _write(name, rendering) for name in wanted if name != "latex"}
-        if "latex" in wanted:
-            written["latex"] = _write("latex", rendering)
+    with _collector_paused(), _figures_meanwhile(rendering, wanted):
+        written = {name: _write(name, rendering) for name in sorted(wanted, key=_turn)}
     files = {path: content for name in wanted for path, content in written[name].items()}
     if wanted and not files:
         # The one format asked for could not be made, and its warning says why.
@@ -59,12 +59,18 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _paper_figures_meanwhile(rendering: Rendering, formats: Sequence[str]) -> AbstractContextManager[None]:
-    if not ("latex" in formats and {"html", "pdf"} & set(formats)):
-        return nullcontext()
-    from reportgen.outputs.figures import drawing_for_the_paper
+def _turn(name: str) -> int:
+    return list(_FIGURES).index(name) if name in _FIGURES else -1
 
-    return drawing_for_the_paper(rendering)
+
+def _figures_meanwhile(rendering: Rendering, formats: Sequence[str]) -> AbstractContextManager[None]:
+    """Only the PDF has enough to do before it needs its figures. Without it, the first kind is drawn here."""
+    kinds = [kind for name, kind in _FIGURES.items() if name in formats][0 if "pdf" in formats else 1 :]
+    if not kinds:
+        return nullcontext()
+    from reportgen.outputs.figures import drawing_meanwhile
+
+    return drawing_meanwhile(rendering, kinds)
 
 
 def _write(name: str, rendering: Rendering) -> Files:

@@ -27,6 +27,10 @@ class Rendering:
     """The author's own templates."""
     drawings: dict[str, dict[str, "Drawing"]] = field(default_factory=dict, compare=False, repr=False)
     """What `figures.drawn` has made so far, by kind."""
+    awaited: dict[str, Callable[[], dict[str, "Drawing"] | None]] = field(
+        default_factory=dict, compare=False, repr=False
+    )
+    """For each kind that another process is drawing, the call that waits for it."""
 
     @cached_property
     def document(self) -> Document:

@@ -18,7 +18,7 @@ from reportgen.document.figures import (
     RankPlot,
     ScatterPlot,
 )
-from reportgen.outputs.figures import drawing_for_the_paper, drawn
+from reportgen.outputs.figures import drawing_meanwhile, drawn
 from reportgen.outputs.figures.artist import draw_all, style_for
 from reportgen.outputs.figures.canvas import Box, Dots, Stroke
 from reportgen.outputs.figures.grid import arranged
@@ -167,14 +167,13 @@ def test_labels_move_as_little_as_they_can():
 
 def test_a_second_process_draws_the_same_bytes():
     figures = [figure for figure in GALLERY if figure.id in ("curves", "ranks", "matrix", "awkward-frontier")]
-    with drawing_elsewhere(figures, "icml") as fetch:
-        here = draw_all(figures, "pdf", "icml")
-        assert fetch() == here
+    with drawing_elsewhere(figures, ["svg_text", "svg", "pdf"], "icml") as fetch:
+        for kind in ("pdf", "svg", "svg_text"):
+            assert draw_all(figures, kind, "icml") == fetch(kind)
 
 
 def test_figures_are_drawn_here_if_no_second_process_starts(monkeypatch, tmp_path):
     monkeypatch.setattr("sys.executable", str(tmp_path / "no-python"))
     rendering = nodes.rendering_with(*GALLERY[:3])
-    with drawing_for_the_paper(rendering):
-        pass
-    assert len(drawn(rendering, "pdf")) == 3
+    with drawing_meanwhile(rendering, ["pdf"]):
+        assert len(drawn(rendering, "pdf")) == 3

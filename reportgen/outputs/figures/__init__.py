@@ -4,6 +4,6 @@ A figure is laid out in points on a Canvas, so that every label's place is known
 """
 
 from reportgen.outputs.figures.drawing import Drawing
-from reportgen.outputs.figures.studio import drawing_for_the_paper, drawn
+from reportgen.outputs.figures.studio import drawing_meanwhile, drawn
 
-__all__ = ["Drawing", "drawing_for_the_paper", "drawn"]
+__all__ = ["Drawing", "drawing_meanwhile", "drawn"]

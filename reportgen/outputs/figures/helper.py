@@ -1,4 +1,4 @@
-"""Draws the paper's figures in a second process while this one writes the other formats.
+"""Draws figures in a second process while this one writes everything else.
 
 A fresh interpreter is safe where a fork or multiprocessing is not: beside threads, in a notebook, and in a script
 with no main guard. Whatever goes wrong with it, the figures are drawn here instead, to the same bytes.
@@ -13,55 +13,64 @@ import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
-from typing import IO, Any
+from pathlib import Path
+from subprocess import DEVNULL, PIPE
+from typing import Any
 
 from reportgen.document import figures as nodes
 from reportgen.document.figures import Figure
-from reportgen.outputs.figures.drawing import Drawing
+from reportgen.outputs.figures.drawing import Drawing, Kind
 
-Fetch = Callable[[], dict[str, Drawing] | None]
-"""Waits for the drawings, and gives None if there are none to be had."""
+_ORDER = "order"
+
+Fetch = Callable[[Kind], dict[str, Drawing] | None]
+"""Waits for the drawings of one kind, and gives None if there are none to be had."""
 
 
 @contextmanager
-def drawing_elsewhere(figures: Sequence[Figure], venue: str | None) -> Iterator[Fetch]:
+def drawing_elsewhere(figures: Sequence[Figure], kinds: Sequence[Kind], venue: str | None) -> Iterator[Fetch]:
+    """The kinds are drawn in this order."""
     with ExitStack() as stack:
         process = None
         with suppress(OSError, TypeError, ValueError):
-            order, answer = (stack.enter_context(tempfile.TemporaryFile()) for _ in range(2))
-            order.write(json.dumps([venue, [replace(each, caption=()) for each in figures]], default=_tagged).encode())
-            order.seek(0)
-            process = stack.enter_context(_started(order, answer))
+            folder = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
+            order = [venue, kinds, [replace(each, caption=()) for each in figures]]
+            (folder / _ORDER).write_bytes(json.dumps(order, default=_tagged).encode())
+            process = stack.enter_context(_started(folder))
             stack.callback(process.kill)
-        yield lambda: _drawings(answer) if process and process.wait() == 0 else None
+        yield lambda kind: _drawings(process, folder, kind) if process else None
 
 
-def _started(order: IO[bytes], answer: IO[bytes]) -> subprocess.Popen[bytes]:
+def _started(folder: Path) -> subprocess.Popen[bytes]:
     """It imports from where this process does, and from nowhere else."""
-    path = os.pathsep.join(str(folder) or os.curdir for folder in sys.path)
+    path = os.pathsep.join(str(entry) or os.curdir for entry in sys.path)
     environment = os.environ | {"PYTHONPATH": path, "OPENBLAS_NUM_THREADS": "1"}
-    command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
-    return subprocess.Popen(command, stdin=order, stdout=answer, stderr=subprocess.DEVNULL, env=environment)
+    # Its life is too short for garbage to matter.
+    code = f"import gc; gc.disable(); from {__name__} import serve; serve()"
+    command = [sys.executable, "-P", "-c", code, str(folder)]
+    return subprocess.Popen(command, stdin=DEVNULL, stdout=PIPE, stderr=DEVNULL, env=environment)
 
 
 def serve() -> None:
+    """Each kind goes to a file, since a full pipe would halt the work. A printed line says that it is there."""
     from reportgen.outputs.figures.artist import draw_all
 
-    venue, figures = json.load(sys.stdin.buffer, object_hook=_node)
-    drawings = draw_all(figures, "pdf", venue)
-    print(
-        json.dumps(
-            {name: vars(each) for name, each in drawings.items()}, default=lambda b: base64.b64encode(b).decode()
-        )
-    )
+    folder = Path(sys.argv[1])
+    venue, kinds, figures = json.loads((folder / _ORDER).read_bytes(), object_hook=_node)
+    for kind in kinds:
+        fields = {name: vars(each) for name, each in draw_all(figures, kind, venue).items()}
+        unfinished = folder / "unfinished"
+        unfinished.write_bytes(json.dumps(fields, default=lambda content: base64.b64encode(content).decode()).encode())
+        unfinished.replace(folder / kind)
+        print(kind, flush=True)
 
 
-def _drawings(answer: IO[bytes]) -> dict[str, Drawing] | None:
-    answer.seek(0)
-    try:
-        fields = json.load(answer)
-    except ValueError:
-        return None
+def _drawings(process: subprocess.Popen[bytes], folder: Path, kind: Kind) -> dict[str, Drawing] | None:
+    assert process.stdout
+    while not (folder / kind).exists():
+        if not process.stdout.readline():
+            return None
+    fields = json.loads((folder / kind).read_bytes())
     return {name: Drawing(**each | {"content": base64.b64decode(each["content"])}) for name, each in fields.items()}
 
 

@@ -2,8 +2,9 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING
 
 from reportgen.document.figures import Figure
@@ -21,21 +22,24 @@ _WORTH_A_PROCESS = 3
 def drawn(rendering: "Rendering", kind: Kind) -> dict[str, Drawing]:
     """By figure id. Empty where the rendering has no figures."""
     if kind not in rendering.drawings:
-        _keep(rendering, kind, _draw_here(rendering, kind))
+        fetch = rendering.awaited.pop(kind, None)
+        _keep(rendering, kind, (fetch and fetch()) or _draw_here(rendering, kind))
     return rendering.drawings[kind]
 
 
 @contextmanager
-def drawing_for_the_paper(rendering: "Rendering") -> Iterator[None]:
-    """Has another core draw the PDF figures during the block, where that pays."""
+def drawing_meanwhile(rendering: "Rendering", kinds: Sequence[Kind]) -> Iterator[None]:
+    """Has another core draw these kinds during the block, where that pays."""
     figures = _figures(rendering)
     if len(figures) < _WORTH_A_PROCESS or _cores() < 2 or getattr(sys, "frozen", False):
         yield
         return
-    with drawing_elsewhere(figures, rendering.document.venue) as fetch:
-        yield
-        if drawings := fetch():
-            _keep(rendering, "pdf", drawings)
+    with drawing_elsewhere(figures, kinds, rendering.document.venue) as fetch:
+        rendering.awaited.update({kind: partial(fetch, kind) for kind in kinds})
+        try:
+            yield
+        finally:
+            rendering.awaited.clear()
 
 
 def _figures(rendering: "Rendering") -> list[Figure]:

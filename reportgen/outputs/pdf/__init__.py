@@ -46,4 +46,4 @@ def _printable(rendering: Rendering, engine: Engine) -> Rendering:
         "Install a font that has them, such as one of the Noto fonts, or set a `label` in other letters.",
     )
     document = with_stand_ins(rendering.document, missing)
-    return replace(rendering, compose=lambda _: document, drawings={})
+    return replace(rendering, compose=lambda _: document, drawings={}, awaited={})
