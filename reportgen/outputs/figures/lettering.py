@@ -72,6 +72,9 @@ class Lettering:
         return names
 
     def _break(self, text: str, width: float) -> int:
+        head, bracket, note = text.rpartition(" (")
+        if bracket and max(self.width(head), self.width(f"({note}")) <= width:
+            return len(head) + 1  # A unit in brackets stays whole.
         cut = 0
         for piece in _PIECES.finditer(text):
             if self.width(text[: piece.end()].rstrip()) > width:

@@ -20,6 +20,9 @@ _ROLE_NAMES = {"training": "on the training set", "fit": "fitted curve"}
 
 
 class Lines(XYPlot):
+    least_width = 88.0
+    """So that three curves stand side by side on a page 5.5 inches wide."""
+
     def __init__(self, panel: LinePlot, slot: Slot) -> None:
         self._panel = panel
         self._lines = sorted((line for line in panel.lines if line.x), key=lambda line: line.look.ours)
