@@ -63,6 +63,15 @@ def test_a_sweep_says_what_each_method_was_given():
     assert node(document, "sweep-lr").panels[0].lines[-1].x == (0.001, 0.01, 0.1)
 
 
+def test_a_sweep_decided_by_unlike_metrics_is_headed_by_neither():
+    rows = [{"dataset": name, "lr": lr, "mcc": lr / 10, "rmse": lr} for name in "xy" for lr in (1, 2)]
+    datasets = {"x": {"metric": "mcc"}, "y": {"metric": "rmse"}}
+    document = document_of(rows, datasets=datasets, select={"over": "lr", "by": "primary"})
+    column = node(document, "selection").columns[-1]
+    assert column.better is None
+    assert "Score" in str(column)
+
+
 def test_a_numeric_factor_gets_its_plot():
     rows = [row for rank in (2, 16, 4) for row in field({"new": 0.5 + rank / 100, "old": 0.4}, rank=rank)]
     figure = node(document_of(rows, ours="new", factors=["rank"]), "sensitivity-rank")

@@ -53,7 +53,7 @@ def _contest(score: Estimate) -> tuple[object, ...]:
 def _summary(ctx: Context, sweep: Sweep, table: Table) -> Rich:
     counts = [len(own) for own in _contests(sweep).values()]
     where = ctx.labels.setting(ctx.study.select.where) if ctx.study.select else ()
-    metric = ctx.labels.metric_in_text(sweep.scores[0].metric, sweep.scores[0].dataset)
+    metric = ctx.labels.metric_in_text(sweep.scores[0].metric)
     given = f"Each method was given {wording.count_range(counts, 'configuration')}"
     return rich(
         given,
@@ -69,7 +69,7 @@ def _summary(ctx: Context, sweep: Sweep, table: Table) -> Rich:
 def _table(ctx: Context, sweep: Sweep, over: Sequence[str]) -> Table:
     chosen, contests = [score for score in sweep.scores if score.chosen] or sweep.scores, _contests(sweep)
     places = [ctx.by_method(own) for own in for_rows(ctx, chosen, _MOST_ROWS)]
-    shown, metric = flat(places), ctx.catalog.metric(chosen[0].metric, chosen[0].dataset)
+    shown, metric = flat(places), ctx.catalog.metric(chosen[0].metric)
 
     def choice(name: str) -> Field[Estimate]:
         column = Column((ctx.labels.factor(name),), "mark", (("Chosen",),))
@@ -80,7 +80,7 @@ def _table(ctx: Context, sweep: Sweep, over: Sequence[str]) -> Table:
         Field(Column(("Configurations",)), lambda score: NumberCell(f"{len(contests[_contest(score)]):,}")),
         *map(choice, over),
         Field(
-            Column(ctx.labels.metric_heading(chosen[0].metric, chosen[0].dataset), better=metric.better),
+            Column(ctx.labels.metric_heading(chosen[0].metric), better=metric.better),
             lambda score: ctx.formats.cell(score, spread_of(score)),
             summary_of(ctx, shown),
         ),
