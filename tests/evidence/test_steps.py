@@ -108,6 +108,19 @@ def test_listing_primary_sets_its_look_and_hides_its_parts():
     assert report.catalog.metric("primary", "y").print_scale == 100
 
 
+@pytest.mark.parametrize("named", [{}, {"metric": "primary"}])
+def test_a_quoted_row_of_a_benchmark_is_primary_and_on_its_scale(named):
+    rows = runs("a", A, "mcc", dataset="x") + runs("a", B, dataset="y")
+    datasets = {"x": {"metric": "mcc"}, "y": {"metric": "accuracy"}, "avg": {"mean_of": ["x", "y"]}}
+    study = {"metrics": {"primary": {"percent": True}}, "datasets": datasets}
+    for dataset in ("x", "avg"):
+        entry = {"method": "Prior", "dataset": dataset, **named}
+        report = analyze_rows(rows, quoted=[entry | {"value": 0.612}], **study)
+        assert report.finding(f"Prior/{dataset}/primary").value == 0.612
+        with pytest.raises(StudyError, match="not on the scale"):
+            analyze_rows(rows, quoted=[entry | {"value": 61.2}], **study)
+
+
 def test_members_whose_runs_differ_are_independent_strata():
     rows = runs("a", A, dataset="task1") + runs("a", B[:3], first_seed=7, dataset="task2")
     found = analyze_rows(rows, datasets={"avg": {"mean_of": "task*"}}).finding("a/avg/accuracy")

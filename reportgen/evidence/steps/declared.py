@@ -6,6 +6,7 @@ from reportgen.evidence.evidence import Evidence
 from reportgen.evidence.known_costs import describe_cost
 from reportgen.evidence.known_metrics import describe_metric
 from reportgen.evidence.samples import Cell, Runs, Sample, Stated
+from reportgen.evidence.steps.primary import as_the_files_see_it
 from reportgen.manifest import Study
 from reportgen.manifest.subjects import Quoted
 from reportgen.problems import Problems, did_you_mean, quoted
@@ -37,10 +38,11 @@ def with_quoted(evidence: Evidence, study: Study, problems: Problems) -> Evidenc
     datasets = list(dict.fromkeys(cell.dataset for cell in evidence.cells()))
     scores = dict(evidence.scores)
     measured = {(cell.method, cell.dataset, cell.metric) for cell in scores}
+    listed = as_the_files_see_it(study).metrics or {}
     for index, entry in enumerate(study.quoted):
         place = study.place("quoted", index)
-        if entry.metric in (study.metrics or {}) and entry.metric not in metrics and study.metrics:
-            metrics[entry.metric] = describe_metric(entry.metric, study.metrics[entry.metric], entry.value)
+        if entry.metric and entry.metric in listed and entry.metric not in metrics:
+            metrics[entry.metric] = describe_metric(entry.metric, listed[entry.metric], entry.value)
         cell = _quoted_cell(entry, datasets, metrics, study)
         if mistake := _mistake(entry, cell, datasets, metrics, study):
             problems.error(place, *mistake)
@@ -55,7 +57,14 @@ def _quoted_cell(entry: Quoted, datasets: list[str], metrics: dict[str, Metric],
     reported = [name for name, metric in metrics.items() if metric.reported]
     dataset = entry.dataset or (datasets[0] if len(datasets) == 1 else "")
     levels = tuple((name, entry.where[name]) for name in study.factors if name in entry.where)
-    return Cell(entry.method, dataset, entry.metric or (reported[0] if len(reported) == 1 else ""), None, levels)
+    default = PRIMARY if _declared_metrics(study) else reported[0] if len(reported) == 1 else ""
+    return Cell(entry.method, dataset, entry.metric or default, None, levels)
+
+
+def _declared_metrics(study: Study, dataset: str = "") -> list[str]:
+    """Those that make up this dataset's `primary`, or else any dataset's."""
+    every = [name for options in study.datasets.values() for name in options.metric]
+    return list(study.datasets[dataset].metric or every) if dataset in study.datasets else every
 
 
 def _mistake(
@@ -63,7 +72,7 @@ def _mistake(
 ) -> tuple[str, str] | None:
     choices = {
         "dataset": [*datasets, *(name for name, options in study.datasets.items() if options.mean_of)],
-        "metric": [*metrics, *([PRIMARY] if any(options.metric for options in study.datasets.values()) else [])],
+        "metric": [*metrics, *([PRIMARY] if _declared_metrics(study) else [])],
     }
     for role, name in (("dataset", cell.dataset), ("metric", cell.metric)):
         if name not in choices[role]:
@@ -71,7 +80,9 @@ def _mistake(
             return fact, did_you_mean(name, choices[role])
     if unknown := [name for name in entry.where if name not in study.factors]:
         return f"no factor {quoted(unknown[0])}", did_you_mean(unknown[0], study.factors) or "List it under factors."
-    return _off_scale(entry.value, metrics[cell.metric]) if cell.metric in metrics else None
+    names = [cell.metric] if cell.metric in metrics else _declared_metrics(study, cell.dataset)
+    faults = [_off_scale(entry.value, metrics[name]) for name in names if name in metrics]
+    return faults[0] if faults and all(faults) else None
 
 
 def _off_scale(value: float, metric: Metric) -> tuple[str, str] | None:
