@@ -66,7 +66,9 @@ def _cannot_reject(test: _Test, alpha: float, study: Study, problems: Problems) 
     name = _TEST_NAMES.get(test.finding.test or "", "the test")
     fact = f"{name} cannot reach significance on so few {test.finding.unit}s: it needs {units}"
     if across:
-        problems.warn("", fact, "To test the average instead, declare a dataset with mean_of.")
+        averaged = any(options.mean_of for options in study.datasets.values())
+        remedy = "Rest your case on the average from mean_of." if averaged else "Test an average instead, with mean_of."
+        problems.warn("", fact, remedy)
     elif study.statistics.test == "auto":
         problems.warn("", fact, f"Add {test.finding.unit}s{', or use fewer groups' if test.finding.group else ''}.")
     else:

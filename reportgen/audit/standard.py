@@ -104,12 +104,10 @@ def _significance(report: Report) -> _Judgement:
     if not found:
         remedy = "Add a baseline's results, and name your method with ours."
         return _Judgement("missing", "No method is compared with a baseline.", remedy)
-    met, remedy = (
-        "Every comparison is tested, and corrected for their number.",
-        "Give each method 3 or more runs that vary.",
-    )
-    judged = _tally(report, found, lambda each: each.p is not None, "a test", met, remedy)
     several = any((each.family_size or 1) > 1 for each in found)
+    met = "Every comparison is tested, and corrected for their number." if several else "Every comparison is tested."
+    remedy = "Give each method 3 or more runs that vary."
+    judged = _tally(report, found, lambda each: each.p is not None, "a test", met, remedy)
     if judged.status == "met" and several and report.study.statistics.correction == "none":
         return _Judgement("partial", "The tests are not corrected for their number.", "Remove statistics.correction.")
     return judged

@@ -134,7 +134,9 @@ def interval(ctx: Context, finding: Measured, negated: bool = False) -> Rich:
     form = ctx.formats.of(finding)
     ends = (-finding.high, -finding.low) if negated else (finding.low, finding.high)
     low, high = (Number(form(end), finding.key) for end in ends)
-    return rich(level(ctx), " CI ", low, " to ", high)
+    # A rank interval is not round the mean that stands beside it, and may even leave it out.
+    of = " CI of the pseudo-median " if finding.interval == "hodges_lehmann" else " CI "
+    return rich(level(ctx), of, low, " to ", high)
 
 
 def points(ctx: Context, finding: Measured, digits: str) -> Rich:

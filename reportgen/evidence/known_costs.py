@@ -96,9 +96,10 @@ def _phase(kind: CostKind, words: tuple[str, ...]) -> Phase:
 def _label(name: str, kind: CostKind) -> str:
     own_kind, words = _read(name)
     further = _further_words(kind, words)
-    if own_kind != kind or further - _TRAINING - _INFERENCE - {"peak"}:
+    if own_kind != kind or further - _TRAINING - _INFERENCE - {"peak", "trainable"}:
         return name
-    prefix = "Peak" if "peak" in further else "Training" if further & _TRAINING else "Inference" if further else ""
+    phase = "Training" if further & _TRAINING else "Inference" if further else ""
+    prefix = next((word.capitalize() for word in ("peak", "trainable") if word in further), phase)
     label = _LABELS[kind]
     return f"{prefix} {label if kind == 'gpu_time' else label.lower()}" if prefix else label
 
