@@ -65,7 +65,7 @@ def _placed(ctx: Context, caveat: str, holders: Sequence[Located], every: Sequen
     for each in holders:
         first.setdefault((each.method, each.baseline, each.dataset, *each.setting.items()), each)
     if len(first) > 3:
-        where: Rich = (f"this holds for {len(holders):,} {_noun(holders)}",)
+        where: Rich = (f"this concerns {len(holders):,} {_noun(holders)}",)
     else:
         metrics = dict.fromkeys(ctx.labels.metric_in_text(each.metric, each.dataset) for each in holders if each.metric)
         only = len({each.metric for each in holders}) < len({each.metric for each in every})
