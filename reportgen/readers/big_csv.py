@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from reportgen.readers.columns import Coded, Column, Mask, Numeric, as_column, clean_text
 from reportgen.readers.limits import MEGABYTE
@@ -109,8 +110,7 @@ class _Body:
         if isinstance(series.dtype, pd.CategoricalDtype):
             codes, texts = series.cat.codes.to_numpy(), series.cat.categories.tolist()
         else:
-            codes, distinct = pd.factorize(series.to_numpy())
-            codes, texts = codes.astype(np.int32), distinct.tolist()
+            codes, texts = _factorized(series.to_numpy())
         column = Coded(codes[1:], texts)
         if not (column.codes == codes[0]).any():
             column = Coded(column.codes - (column.codes > codes[0]), texts[: codes[0]] + texts[codes[0] + 1 :])
@@ -157,6 +157,15 @@ class _Body:
         texts = [column for column in columns if isinstance(column, Coded)] if b'"' in self.content else []
         inside = (np.array([text.count(self.delimiter) for text in each.texts])[each.codes].sum() for each in texts)
         return self.content.count(self.delimiter.encode(), *self.span) - int(sum(inside))
+
+
+def _factorized(cells: NDArray[Any]) -> tuple[NDArray[np.int32], list[str]]:
+    """Ids are often all different, and sorting their hashes shows that in a quarter of a hash table's time."""
+    hashes = np.sort(np.fromiter(map(hash, cells), np.int64, len(cells)))
+    if (hashes[1:] != hashes[:-1]).all():
+        return np.arange(len(cells), dtype=np.int32), cells.tolist()
+    codes, distinct = pd.factorize(cells)
+    return codes.astype(np.int32), distinct.tolist()
 
 
 def _gaps(column: Column) -> Mask | None:

@@ -7,6 +7,7 @@ import numpy as np
 from reportgen.stats.arrays import Floats
 from reportgen.stats.student import Student
 from reportgen.stats.tallies import BATCH_CELLS, Codes, Tally
+from reportgen.stats.threads import in_threads
 from reportgen.stats.two_way import residual_mean_square
 
 
@@ -26,7 +27,7 @@ def resampled(tallies: Sequence[Tally], sizes: Codes, resamples: int, rng: np.ra
     """(tallies, resamples): all tallies under the same draws. Each unit stands for `sizes` identical ones."""
     batch = max(BATCH_CELLS // (4 * len(sizes)), 1)
     batches = (_weights(sizes, min(batch, resamples - done), rng) for done in range(0, resamples, batch))
-    return np.hstack([[tally.at(weights) for tally in tallies] for weights in batches])
+    return np.hstack(list(in_threads(lambda weights: [tally.at(weights) for tally in tallies], batches)))
 
 
 def run_noise(scores: Floats, draws: Floats) -> Student:
