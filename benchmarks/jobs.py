@@ -16,7 +16,7 @@ _REPORTGEN = Path(sys.executable).with_name("reportgen")
 _DIGITS = Path(__file__).parent.parent / "studies" / "digits"
 _FLOOR = Command([sys.executable, "-c", "import pandas, scipy.special, pydantic, jinja2, yaml"])
 _TO_JSON = ("--format", "json")
-_FAIRLEARN_TIMED = 40
+_FAIRLEARN_TIMED = 30
 
 
 def warm_up(scratch: Path) -> None:
@@ -48,14 +48,16 @@ def _files(scratch: Path) -> Iterator[Result]:
 
 def _rows(scratch: Path) -> Iterator[Result]:
     few, many = (inputs.predictions(scratch / str(n), n) for n in (1_000_000, 10_000_000))
-    read_csv = Command(
-        [sys.executable, "-c", "import sys, pandas; pandas.read_csv(sys.argv[1])", many / "predictions.csv"]
-    )
-    commands = [_build(few, scratch, *_TO_JSON), _build(many, scratch, *_TO_JSON), read_csv]
+    commands = [_build(few, scratch, *_TO_JSON), _build(many, scratch, *_TO_JSON), _read_csv(many)]
     small, large, pandas = side_by_side(commands, rounds=3)
-    yield within("Ten million predictions in 8 groups", large.seconds, "`pandas.read_csv`", pandas.seconds, most=4)
-    yield under("Their peak memory", large.peak_bytes, "`pandas.read_csv`", pandas.peak_bytes, gigabytes=3)
+    yield from _beside_pandas("Ten million predictions in 8 groups, numbered ids", large, pandas)
     yield within("Ten times the rows: ten million", large.seconds, "one million", small.seconds, most=12)
+
+
+def _text_ids(scratch: Path) -> Iterator[Result]:
+    study = inputs.predictions(scratch / "study", 10_000_000, id_prefix="item")
+    ours, pandas = side_by_side([_build(study, scratch, *_TO_JSON), _read_csv(study)], rounds=3)
+    yield from _beside_pandas("Ten million predictions in 8 groups, text ids", ours, pandas)
 
 
 def _datasets(scratch: Path) -> Iterator[Result]:
@@ -93,6 +95,17 @@ def _build(study: Path, scratch: Path, *options: str) -> Command:
     return Command([_REPORTGEN, "build", study, "--out", scratch / "build", *options], scratch / "build")
 
 
+def _read_csv(study: Path) -> Command:
+    return Command(
+        [sys.executable, "-c", "import sys, pandas; pandas.read_csv(sys.argv[1])", study / "predictions.csv"]
+    )
+
+
+def _beside_pandas(job: str, ours: Measurement, pandas: Measurement) -> Iterator[Result]:
+    yield within(job, ours.seconds, "`pandas.read_csv`", pandas.seconds, most=4)
+    yield under("Their peak memory", ours.peak_bytes, "`pandas.read_csv`", pandas.peak_bytes, gigabytes=3)
+
+
 def _beside_floor(job: str, command: Command, most: float, rounds: int) -> Result:
     ours, floor = side_by_side([command, _FLOOR], rounds)
     return within(job, ours.seconds, "floor", floor.seconds, most)
@@ -111,6 +124,7 @@ JOBS: dict[str, Callable[[Path], Iterator[Result]]] = {
     "formats": _formats,
     "files": _files,
     "rows": _rows,
+    "text-ids": _text_ids,
     "datasets": _datasets,
     "rliable": _rliable,
     "fairlearn": _fairlearn,
