@@ -1,10 +1,14 @@
 """Settings for a process that exists to run one command. The Python interface leaves its caller's process alone."""
 
 import atexit
+import ctypes
 import gc
 import os
+import sys
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 500_000
+# The numbers of glibc's mallopt parameters, from malloc.h.
+_M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8
 
 
 def tune_for_a_command() -> None:
@@ -15,3 +19,11 @@ def tune_for_a_command() -> None:
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS, 2, 2)
     # Nor is there any point in the searches that the interpreter makes as it exits.
     atexit.register(gc.freeze)
+    _reuse_freed_memory()
+
+
+def _reuse_freed_memory() -> None:
+    """glibc returns each big array to the kernel, which clears it again for the next: a sixth of a large build."""
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        for parameter, value in ((_M_MMAP_MAX, 0), (_M_TRIM_THRESHOLD, 2**30), (_M_ARENA_MAX, 1)):
+            mallopt(parameter, value)

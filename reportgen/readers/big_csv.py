@@ -12,9 +12,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from reportgen.readers.columns import Coded, Column, Mask, Numeric, as_column, clean_text
+from reportgen.readers.columns import Coded, Column, Mask, Numeric, as_column, clean_text, concatenate
 from reportgen.readers.limits import MEGABYTE
 from reportgen.readers.table import Table
+from reportgen.stats.threads import in_threads
 
 BIG_BYTES = MEGABYTE
 
@@ -30,14 +31,29 @@ _EXACT_FLOATS = {"float_precision": "round_trip"} if pd.__version__.startswith("
 def read_clean(content: bytes, sample: Table, delimiter: str) -> Table | None:
     """None where the rest of the file is less regular than `sample`, its first rows."""
     names = list(sample.columns)
-    body = _Body(content, delimiter, len(names))
     kinds = [_kind_of(as_column(cells).coded.texts, delimiter) for cells in sample.columns.values()]
-    columns = body.parse(dict(enumerate(kinds)))
-    if columns is None and "number" in kinds:
-        columns = body.parse({at: "object" if kind == "number" else kind for at, kind in enumerate(kinds)})
-    if columns is None or not body.is_regular(columns, names[-1]):
+    bodies = [_Body(content, span, delimiter, len(names)) for span in _spans(content, kinds)]
+    with warnings.catch_warnings(action="ignore"):
+        parts = list(in_threads(lambda body: body.columns(kinds, names[-1]), bodies))
+    if len(regular := [part for part in parts if part is not None]) < len(parts):
         return None
+    columns = [concatenate(pieces) for pieces in zip(*regular, strict=True)]
     return Table(dict(zip(names, columns, strict=True)), np.arange(2, len(columns[0]) + 2, dtype=np.int32))
+
+
+def _spans(content: bytes, kinds: list[Kind]) -> list[tuple[int, int]]:
+    """The lines under the header, less any empty ones at the end, in two halves where two threads can parse them.
+
+    A quoted cell may hold a line break, and making Python strings keeps the other thread waiting.
+    """
+    tail = content[-4096:]
+    start, stop = content.index(b"\n") + 1, len(content) - len(tail) + len(tail.rstrip(b"\r\n"))
+    middle = content.find(b"\n", (start + stop) // 2, stop)
+    if middle < 0 or "object" in kinds or b'"' in content:
+        return [(start, stop)]
+    end = middle - (content[middle - 1] == ord("\r"))
+    # The parser would pass over an empty line at the end of a half, and every later row would get the wrong line.
+    return [(start, stop)] if content[end - 1] in b"\r\n" else [(start, end), (middle + 1, stop)]
 
 
 def _kind_of(texts: Sequence[str], delimiter: str) -> Kind:
@@ -68,16 +84,18 @@ class _Spliced(io.BufferedIOBase):
 
 @dataclass(frozen=True)
 class _Body:
-    """The lines under the header, less any empty ones at the end."""
+    """Whole lines of the file."""
 
     content: bytes
+    span: tuple[int, int]
     delimiter: str
     width: int
 
-    @cached_property
-    def span(self) -> tuple[int, int]:
-        tail = self.content[-4096:]
-        return self.content.index(b"\n") + 1, len(self.content) - len(tail) + len(tail.rstrip(b"\r\n"))
+    def columns(self, kinds: list[Kind], last_name: str) -> list[Column] | None:
+        columns = self.parse(dict(enumerate(kinds)))
+        if columns is None and "number" in kinds:
+            columns = self.parse({at: "object" if kind == "number" else kind for at, kind in enumerate(kinds)})
+        return columns if columns is not None and self.is_regular(columns, last_name) else None
 
     def parse(self, kinds: dict[int, Kind]) -> list[Column] | None:
         """A made-up first row puts a word in each column of text, or pandas would make 10 of the category `010`."""
@@ -95,8 +113,7 @@ class _Body:
         }
         stream = _Spliced(f"{first}\n".encode(), memoryview(self.content)[slice(*self.span)])
         try:
-            with warnings.catch_warnings(action="ignore"):
-                frame = pd.read_csv(stream, **options, **_EXACT_FLOATS)  # type: ignore[call-overload]
+            frame = pd.read_csv(stream, **options, **_EXACT_FLOATS)  # type: ignore[call-overload]
         except (ValueError, OverflowError):
             return None
         if any(frame[at].dtype.kind not in "if" for at in numbers):
@@ -124,7 +141,7 @@ class _Body:
     @cached_property
     def pads_whole_numbers(self) -> bool:
         """Whether some cell starts like `007`, `+7` or `-0`, so that its number would not print as it was typed."""
-        everything = np.frombuffer(self.content, dtype=np.uint8)
+        everything = np.frombuffer(self.content, dtype=np.uint8)[self.span[0] - 1 : self.span[1] + 2]
         for start in range(0, len(everything), MEGABYTE // 8):
             block = everything[start : start + MEGABYTE // 8 + 3]
             before, first, second = block[:-2], block[1:-1], block[2:]

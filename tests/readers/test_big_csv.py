@@ -62,6 +62,17 @@ def test_the_quick_reading_equals_the_careful_one(tmp_path, monkeypatch, odd_lin
     assert quick == careful
 
 
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@pytest.mark.parametrize("odd_line", ["7,1,0.5,r9", "010,01,0.50,010", "-0,x,,r1", "1.5,1,1,r1", "", "7,1", "a,b,c,d"])
+def test_the_same_holds_wherever_the_file_is_cut_in_two(tmp_path, monkeypatch, odd_line, ending):
+    monkeypatch.setattr(delimited, "_SAMPLE_CHARACTERS", 4500)
+    lines = [f"{1000 + row},{row % 3},0.{100 + row % 900},r{row % 7}" for row in range(800)]
+    for position in (350, 399, 400, 401, 402, 799):
+        text = ending.join(["id,label,p,region", *lines[:position], odd_line, *lines[position:], ""])
+        quick, careful = both_ways(tmp_path, monkeypatch, text)
+        assert quick == careful
+
+
 @pytest.mark.parametrize(
     "text",
     [
