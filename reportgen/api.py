@@ -60,7 +60,7 @@ def build_study(study: Study, out: str | PathLike[str] | None, formats: Sequence
     files = render(report, formats, problems, figures=figures, overrides=overrides)
     root = study.root
     folder = root / "build" if out is None else Path(out)
-    inputs = [root / name for name in (study.origin.name, *(file.path for file in report.inputs)) if name]
+    inputs = (root / name for name in (study.origin.name, *(file.path for file in report.inputs)) if name)
     publish(files, folder, formats, inputs, report=report, problems=problems)
     return Built(report, folder, files, tuple(problems))
 

@@ -3,6 +3,7 @@
 import itertools
 import os
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from reportgen.outputs.ledger import LEDGER, Entry, digest, ledger_bytes, read_ledger
@@ -52,9 +53,18 @@ class _Folder:
     def __init__(self, out: Path, protected: Iterable[Path], problems: Problems) -> None:
         self._out = out
         self._real = Path(os.path.realpath(out))
-        self._protected = {identity for path in protected if (identity := _identity(path))}
+        self._inputs = protected
         self._problems = problems
         self._ledger = read_ledger(out)
+
+    @cached_property
+    def _input_identities(self) -> set[object]:
+        return {_identity(path) for path in self._inputs}
+
+    def _is_protected(self, path: Path) -> bool:
+        """There may be very many inputs, so they are looked at only once some file is in the way."""
+        identity = _identity(path)
+        return bool(identity) and identity in self._input_identities
 
     def update(self, files: Files, formats: Sequence[str], report: str) -> None:
         for name in (*files, LEDGER):
@@ -76,7 +86,7 @@ class _Folder:
 
     def _check_target(self, name: str) -> None:
         path = self._out / name
-        if _identity(path) in self._protected:
+        if self._is_protected(path):
             raise refusal(str(path), "this is an input of the study, and an output would replace it", _ELSEWHERE)
         if not self._is_inside(name):
             raise refusal(
@@ -95,7 +105,7 @@ class _Folder:
 
     def _may_remove(self, name: str) -> bool:
         path = self._out / name
-        return self._is_inside(name) and path.is_file() and _identity(path) not in self._protected
+        return self._is_inside(name) and path.is_file() and not self._is_protected(path)
 
     def _content(self, name: str) -> bytes | None:
         path = self._out / name

@@ -26,8 +26,6 @@ def trajectory_of(rows: Logged) -> Trajectory:
 
 def stepless_score(rows: Logged) -> FinalScore:
     """The mean over the attempts that have no step."""
-    if len(rows) == 1:
-        return FinalScore(float(rows.first("value")) if math.isnan(rows.first("step")) else math.nan)
     values = rows["value"][np.isnan(rows["step"])]
     finite = values[np.isfinite(values)]
     if not len(finite):

@@ -2,6 +2,8 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -79,18 +81,24 @@ class _Gatherer:
     problems: Problems
 
     def __post_init__(self) -> None:
-        self.units = self.rows.split("unit") if len(self.rows) > 1 else [self.rows]
+        units = self.rows["unit"]
+        starts = np.flatnonzero(np.append(True, units[1:] != units[:-1]))
+        self.ids = list(map(RunId, self.rows["run"][starts].tolist(), self.rows["fold"][starts].tolist()))
         stepped = bool(np.isfinite(self.rows["step"]).any())
         self.curves = [trajectory_of(unit) for unit in self.units] if stepped else []
         self.runs = self._runs()
+
+    @cached_property
+    def units(self) -> list[Logged]:
+        return self.rows.split("unit")
 
     def sample(self) -> Sample:
         summaries = self.rows["summary"]
         if not summaries.any() or not self.runs.ids:
             return self.runs
-        if len(self.units) == 1:
+        if len(self.ids) == 1:
             return self._stated(float(self.runs.values[0]))
-        if not self.rows["pairable"].all() or not all(any(unit.run_id) for unit in self.units):
+        if not self.rows["pairable"].all() or not all(map(any, self.ids)):
             self.problems.error(
                 self.rows.place,
                 f"a summary of {quoted(self.cell.metric)} stands beside other scores of {quoted(self.cell.method)}",
@@ -105,18 +113,19 @@ class _Gatherer:
         return Trajectories(curves, self.runs, self.rows, stubs) if curves else None
 
     def _runs(self) -> Runs:
-        finals = [self._final(index) for index in range(len(self.units))]
-        values: Floats = np.array([final.value for final in finals])
+        one_row_each = len(self.ids) == len(self.rows) and not self.curves
+        finals = [] if one_row_each else [self._final(index) for index in range(len(self.ids))]
+        values: Floats = self.rows["value"] if one_row_each else np.array([final.value for final in finals])
         finished = np.isfinite(values)
         caveats = filter(None, [*(final.caveat for final in finals), self._peeking()])
         attempts = self.rows["attempt"] != ""
         return Runs(
-            ids=tuple(unit.run_id for unit, kept in zip(self.units, finished, strict=True) if kept),
+            ids=tuple(compress(self.ids, finished.tolist())),
             values=values[finished],
             pairable=bool(self.rows["pairable"].all()),
             folds=int(self.rows["folds"].max()),
             attempts=0 if self.curves else int((attempts & np.isfinite(self.rows["value"])).sum()),
-            failed=tuple(unit.run_id for unit, kept in zip(self.units, finished, strict=True) if not kept),
+            failed=tuple(compress(self.ids, (~finished).tolist())),
             caveats=tuple(dict.fromkeys(caveats)),
             sources=(self.rows,),
         )
