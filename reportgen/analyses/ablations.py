@@ -25,9 +25,10 @@ class Removal(NamedTuple):
 def analyse(setting: Setting) -> Iterator[Derivation]:
     removals = _removals(setting)
     for cell in setting.scores:
-        for removal in removals.get(cell.method, []):
-            if cell._replace(method=removal.baseline) in setting.scores:
-                yield _contribution(setting, cell, removal)
+        run = [each for each in removals.get(cell.method, []) if cell._replace(method=each.baseline) in setting.scores]
+        full = _score_clearly_above_zero(setting, cell) if run else None
+        for removal in run:
+            yield _contribution(setting, cell, removal, full)
 
 
 def _removals(setting: Setting) -> dict[str, list[Removal]]:
@@ -61,14 +62,13 @@ def _neighbours(ablation: Ablation) -> Iterator[Removal]:
             yield Removal(later, earlier, name, (new[name], old[name]) if name in old else None)
 
 
-def _contribution(setting: Setting, cell: Cell, removal: Removal) -> Derivation:
+def _contribution(setting: Setting, cell: Cell, removal: Removal, full: float | None) -> Derivation:
     metric = setting.metric(cell)
     at = located(setting, "ablation", "difference", cell, baseline=removal.baseline)
     at |= {"component": removal.component, "replaces": removal.replaces}
     samples = (setting.scores[cell], setting.scores[cell._replace(method=removal.baseline)])
     derivation = contrasted(setting, at, samples, metric, family_of(setting, "ablation", cell), Contribution)
     difference = derivation.inference.value if derivation.inference else None
-    full = _score_clearly_above_zero(setting, cell)
     if difference is None or full is None or not metric.sign:
         return derivation
     return replace(derivation, finding=derivation.finding.model_copy(update={"share": metric.sign * difference / full}))

@@ -32,11 +32,11 @@ def analyse(setting: Setting) -> Iterator[Derivation]:
         for cell, sample in setting.costs.items()
         if setting.catalog.method(cell.method).compare and len(values := unit_scores(sample, AS_METRIC))
     }
-    for cell, other in setting.paired_cells({cell: setting.costs[cell] for cell in costs}):
+    for cell, other in setting.paired_cells(costs):
         yield _ratio(setting, cell, other, costs)
     for cost, points in _planes(setting, costs):
         yield from _frontier(setting, cost, list(points.values()))
-        for cell, other in setting.paired_cells({cell: point.samples[0] for cell, point in points.items()}):
+        for cell, other in setting.paired_cells(points):
             yield _gain_per_cost(setting, cost, points[cell], points[other])
 
 

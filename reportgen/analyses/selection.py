@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from reportgen.analyses.derivation import Derivation, located, scored
-from reportgen.evidence.ordering import natural
 from reportgen.evidence.setting import Setting
 from reportgen.report.findings import Fact
+from reportgen.report.ordering import natural
 
 
 def analyse(setting: Setting) -> Iterator[Derivation]:

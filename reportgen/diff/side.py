@@ -58,13 +58,9 @@ class Side:
         for score in self.findings.values():
             if isinstance(score, Estimate) and score.value is not None and (sign := self._sign(score)):
                 method = catalog.method(score.method)
-                if method.compare and (method.role != "variant" or not self._has_rivals):
+                if method.compare and (method.role != "variant" or not catalog.has_rivals):
                     contests[_contest(score)].append((sign * score.value, score))
         return {place: self._leaders(rivals) for place, rivals in contests.items() if len(rivals) > 1}
-
-    @cached_property
-    def _has_rivals(self) -> bool:
-        return any(method.role not in ("ours", "variant") for method in self.report.catalog.methods)
 
     def _sign(self, score: Estimate) -> int:
         """0 for a score by which methods are not ranked."""

@@ -81,11 +81,7 @@ class Context:
 
     def is_variant(self, method: str) -> bool:
         """Whether it belongs in the ablation's tables alone. With no baseline, variants are all there is to show."""
-        return self.catalog.method(method).role == "variant" and self._has_rivals
-
-    @cached_property
-    def _has_rivals(self) -> bool:
-        return any(method.role not in ("ours", "variant") for method in self.catalog.methods)
+        return self.catalog.method(method).role == "variant" and self.catalog.has_rivals
 
     @cached_property
     def marking(self) -> list[Difference]:

@@ -1,6 +1,5 @@
 """Scores laid out along factors that would otherwise split them into settings."""
 
-import math
 from collections.abc import Mapping, Sequence
 from functools import partial
 
@@ -9,14 +8,7 @@ from reportgen.document.figures import LinePlot
 from reportgen.document.lines import lines, position_axis, score_axis
 from reportgen.document.places import panel_title
 from reportgen.report.findings import Estimate
-
-
-def _number(level: str) -> float | None:
-    try:
-        number = float(level)
-    except ValueError:
-        return None
-    return number if math.isfinite(number) else None
+from reportgen.report.ordering import as_number
 
 
 def _split(score: Estimate, names: Sequence[str]) -> tuple[Estimate, dict[str, str]]:
@@ -36,13 +28,13 @@ class Sweep:
         self.levels: Mapping[str, dict[str, str]] = {score.key: levels for score, levels in pairs}
 
     def position(self, name: str, score: Estimate) -> float:
-        return _number(self.levels[score.key][name]) or 0.0
+        return as_number(self.levels[score.key][name]) or 0.0
 
     def along(self, name: str) -> list[Estimate]:
         return [
             each
             for each in self.scores
-            if each.value is not None and _number(self.levels[each.key].get(name, "")) is not None
+            if each.value is not None and as_number(self.levels[each.key].get(name, "")) is not None
         ]
 
     def plot(self, ctx: Context, name: str, places: Sequence[Sequence[Estimate]]) -> tuple[LinePlot, ...]:

@@ -90,6 +90,10 @@ class Stated(Sample):
         yield SourceRow(self.place, self.origin, self.value)
 
 
+def is_quoted(sample: Sample) -> bool:
+    return isinstance(sample, Stated) and sample.origin == "quoted"
+
+
 @dataclass(frozen=True)
 class Strata(Sample):
     """A weighted mean of independent samples, by name. The weights add up to 1."""

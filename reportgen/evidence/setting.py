@@ -1,6 +1,6 @@
 """Setting: what an analysis is given."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -62,9 +62,9 @@ class Setting:
             baselines.setdefault(method, []).append(baseline)
         return baselines
 
-    def paired_cells(self, samples: dict[Cell, Sample]) -> Iterator[tuple[Cell, Cell]]:
-        """Each method's cell with each of its baselines' cells, where both have a sample."""
-        for cell in samples:
+    def paired_cells(self, cells: Collection[Cell]) -> Iterator[tuple[Cell, Cell]]:
+        """Each method's cell with each of its baselines' cells, where both are among these."""
+        for cell in cells:
             for baseline in self._baselines.get(cell.method, []):
-                if (other := cell._replace(method=baseline)) in samples:
+                if (other := cell._replace(method=baseline)) in cells:
                     yield cell, other

@@ -1,13 +1,13 @@
 """The output formats, each imported only when it is asked for."""
 
-import gc
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from reportgen.collector import collector_paused
 from reportgen.outputs.rendering import Files, Output, Rendering
 from reportgen.outputs.sheets import sheet_files
 from reportgen.problems import Problems, StudyError, did_you_mean, quoted, refusal
@@ -38,25 +38,13 @@ def render(
         warn_of_unused(overrides, problems)
     rendering = Rendering(report, problems, _compose, figures, overrides)
     wanted = [name for name in FORMATS if name in formats]
-    with _collector_paused(), _figures_meanwhile(rendering, wanted):
+    with collector_paused(), _figures_meanwhile(rendering, wanted):
         written = {name: _write(name, rendering) for name in sorted(wanted, key=_turn)}
     files = {path: content for name in wanted for path, content in written[name].items()}
     if wanted and not files:
         # The one format asked for could not be made, and its warning says why.
         raise StudyError(replace(problem, severity="error") for problem in problems)
     return files | sheet_files(rendering.document) if set(wanted) - {"json"} else files
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Laying out pages makes very many objects that all stay in use, and searching them for garbage is slow."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 def _turn(name: str) -> int:

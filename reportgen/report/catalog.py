@@ -94,6 +94,11 @@ class Catalog(Record):
     def _metrics(self) -> dict[str, Metric]:
         return {metric.name: metric for metric in self.metrics}
 
+    @cached_property
+    def has_rivals(self) -> bool:
+        """Whether any method is neither ours nor an ablation variant."""
+        return any(method.role not in ("ours", "variant") for method in self.methods)
+
     @property
     def reported_metrics(self) -> list[Metric]:
         return [metric for metric in self.metrics if metric.reported]

@@ -10,7 +10,7 @@ import numpy as np
 
 from reportgen.analyses.derivation import Derivation, located
 from reportgen.analyses.suites.scale import Scale, common_scale
-from reportgen.evidence.samples import Cell, Floats, Runs, Sample, Stated
+from reportgen.evidence.samples import Cell, Floats, Runs, Sample, is_quoted
 from reportgen.evidence.setting import Setting
 from reportgen.procedures.choice import unit_scores
 from reportgen.procedures.results import Request
@@ -81,7 +81,7 @@ def suites_of(setting: Setting) -> Iterator[Suite]:
     by_metric: dict[str, dict[Cell, Sample]] = defaultdict(dict)
     for cell, sample in setting.scores.items():
         method = setting.catalog.method(cell.method)
-        quoted = isinstance(sample, Stated) and sample.origin == "quoted"
+        quoted = is_quoted(sample)
         if method.compare and method.role != "variant" and not quoted and not setting.metric(cell).training_of:
             by_metric[cell.metric][cell] = sample
     for name, cells in by_metric.items():

@@ -7,6 +7,7 @@ from reportgen.document.caveats import caveats
 from reportgen.document.context import Context, place_of
 from reportgen.document.contrasts import intervals
 from reportgen.document.figures import Figure, IntervalPlot, Point
+from reportgen.document.lines import score_axis
 from reportgen.document.nodes import Section
 from reportgen.document.places import flat, panel_title, panels_note, shared, title
 from reportgen.document.prose import Part, grouped, joined, sentence
@@ -23,7 +24,7 @@ from reportgen.document.review.focus import (
 )
 from reportgen.document.review.group_table import MOST_GROUPS, ScoreTable, group_of, weakest
 from reportgen.document.review.names import group_label, group_name, grouped_sheet, method_cell, one_grouping
-from reportgen.document.review.points import hollow_note, score_axis, score_point
+from reportgen.document.review.points import hollow_note, score_point
 from reportgen.document.sheets import SCORE_FIELDS, TEST_FIELDS
 from reportgen.document.tables import MISSING, Cell, Column, RowGroup, Table, TextCell
 from reportgen.document.text import Name, Rich, plain

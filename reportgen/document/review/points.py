@@ -3,14 +3,8 @@
 from collections.abc import Iterable
 
 from reportgen.document.context import Context
-from reportgen.document.figures import Axis, Point
-from reportgen.document.text import plain
-from reportgen.report.findings import FEW_ITEMS_CAVEAT, Located, Measured
-
-
-def score_axis(ctx: Context, finding: Located) -> Axis:
-    lower = " ↓" if ctx.catalog.metric(finding.metric, finding.dataset).better == "lower" else ""
-    return Axis(plain(ctx.labels.metric_heading(finding.metric, finding.dataset)) + lower)
+from reportgen.document.figures import Point
+from reportgen.report.findings import FEW_ITEMS_CAVEAT, Measured
 
 
 def score_point(ctx: Context, finding: Measured, row: str, *, dodged: bool) -> Point:

@@ -6,6 +6,7 @@ from reportgen.document import wording
 from reportgen.document.context import Context
 from reportgen.document.contrasts import intervals
 from reportgen.document.figures import Figure, IntervalPlot
+from reportgen.document.lines import score_axis
 from reportgen.document.listing import field_cell
 from reportgen.document.nodes import Section
 from reportgen.document.prose import bracketed, grouped, joined, listed, rich, sentence
@@ -22,7 +23,7 @@ from reportgen.document.review.focus import (
     who,
 )
 from reportgen.document.review.names import group_name, grouped_sheet, short
-from reportgen.document.review.points import hollow_note, score_axis, score_point
+from reportgen.document.review.points import hollow_note, score_point
 from reportgen.document.sheets import SCORE_FIELDS
 from reportgen.document.tables import Column, RowGroup, Table, TextCell
 from reportgen.document.text import Rich, plain

@@ -1,12 +1,11 @@
 """A path or a pattern to the tables in its files, and a record of each file read."""
 
-import gc
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 
+from reportgen.collector import collector_paused
 from reportgen.evidence.sources.patterns import Match, find_files
 from reportgen.evidence.sources.rows import Context
 from reportgen.evidence.sources.stacking import Loaded
@@ -38,7 +37,7 @@ class Loader:
         if pattern == FRAME_PATH and study.origin.frame is not None:
             loaded = [self._from_frame(frame_table(study.origin.frame))]
         else:
-            with _collector_paused():
+            with collector_paused():
                 loaded = list(self._from_files(self._matches(pattern, place)))
         errors = [problem for problem in self._problems if problem.severity == "error"]
         filled = [each for each in loaded if len(each.table)]
@@ -107,18 +106,6 @@ class Loader:
     def _remember(self, path: str, form: str, rows: int, size: int, sha256: str) -> None:
         entry = InputFile(path=path, role=self._request.kind, format=form, rows=rows, size=size, sha256=sha256)
         self._record.setdefault(path, entry)
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Reading makes millions of small containers and no cycles, and the search for cycles would double its time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _files_behind(file: File) -> Iterator[File]:

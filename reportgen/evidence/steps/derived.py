@@ -8,7 +8,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from reportgen.evidence.evidence import Evidence
 from reportgen.evidence.items import Items
-from reportgen.evidence.samples import Absent, Cell, Sample, Stated, Strata
+from reportgen.evidence.samples import Absent, Cell, Sample, Stated, Strata, is_quoted
 from reportgen.evidence.steps.averaging import mean_across_datasets
 from reportgen.manifest import Study
 from reportgen.problems import Problems, did_you_mean, quoted, refusal, some_of
@@ -17,7 +17,7 @@ from reportgen.problems import Problems, did_you_mean, quoted, refusal, some_of
 def derived_members(evidence: Evidence, study: Study, problems: Problems) -> dict[str, tuple[str, ...]]:
     """Each derived dataset's members, in an order that puts a derived member first."""
     derived = [name for name, options in study.datasets.items() if options.mean_of]
-    measured = dict.fromkeys(cell.dataset for cell, sample in evidence.scores.items() if not _is_quoted(sample))
+    measured = dict.fromkeys(cell.dataset for cell, sample in evidence.scores.items() if not is_quoted(sample))
     members = {}
     for name in derived:
         place = study.place("datasets", name, "mean_of")
@@ -86,7 +86,7 @@ def _mean(found: dict[str, Sample], members: tuple[str, ...], name: str, study: 
     by_items = study.datasets[name].weights == "items"
     counts = {member: _item_count(found[member]) if by_items else 1 for member in sorted(members)}
     if not all(counts.values()):
-        if any(map(_is_quoted, found.values())):
+        if any(map(is_quoted, found.values())):
             return Absent("There is no weighted average of quoted numbers, whose item counts are unknown.")
         fact = f"the files do not say how many items {quoted(min(counts, key=counts.__getitem__))} has"
         raise refusal(study.place("datasets", name, "weights"), fact, "Use weights: equal, or give predictions.")
@@ -98,7 +98,3 @@ def _item_count(sample: Sample) -> int:
     if isinstance(sample, Strata):
         return sum(map(_item_count, sample.members.values()))
     return sample.item_count if isinstance(sample, Items) else (sample.n or 0) if isinstance(sample, Stated) else 0
-
-
-def _is_quoted(sample: Sample) -> bool:
-    return isinstance(sample, Stated) and sample.origin == "quoted"

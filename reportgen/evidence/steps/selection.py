@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from reportgen.evidence.evidence import Evidence
-from reportgen.evidence.ordering import natural
 from reportgen.evidence.samples import Cell, Choice, Floats, Levels, Sample
 from reportgen.evidence.steps.datasets import primary_scores
 from reportgen.manifest import Study
 from reportgen.manifest.plans import Select
 from reportgen.problems import Problems, did_you_mean, quoted, refusal, some_of
 from reportgen.report.catalog import PRIMARY, Factor, Metric
+from reportgen.report.ordering import natural
 
 UnitScores = Callable[[Sample, Metric], Floats]
 
